@@ -1,0 +1,17 @@
+# Quarto renders only notebooks that papermill has run, staged inside the run folder.
+# The template replaces Bootstrap and Quarto's scripts, which do not load from file://.
+project:
+  type: default
+  output-dir: _site
+  render: ["*.ipynb"]
+execute:
+  enabled: false
+format:
+  html:
+    minimal: true
+    theme: none
+    template: page.html
+    include-in-header: title.html
+    html-math-method: plain
+    section-divs: false
+    highlight-style: none

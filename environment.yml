@@ -1,0 +1,65 @@
+# Built by `make env`. Versions are pinned here; pyproject.toml holds the package's own ranges.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - numpy=2.5.4
+  - scipy=1.18.1
+  - pandas=3.0.6
+  - matplotlib-base=3.11.2
+  - pysoundfile=0.14.0
+  - libsndfile=1.2.2
+  - libopus=1.6.1
+  - numba=0.68.0
+  - papermill=2.7.0
+  - ipykernel=7.4.0
+  - jupytext=1.19.1
+  - jupyterlab=4.6.4
+  - quarto=1.9.38
+  # CPU builds: PyPI's torch brings several GB of CUDA.
+  - pytorch-cpu=2.10.0
+  - torchaudio=2.10.0
+  - torchvision=0.25.0=cpu*
+  - onnxruntime=1.24.2=*cpu*
+  # pyworld and pyllsm2 compile from source, and pyworld imports pkg_resources.
+  - c-compiler=2.0.0
+  - cxx-compiler=2.0.0
+  - setuptools=80.10.2
+  - pip=26.2.1
+  - pip:
+      - pyworld==0.3.5
+      - pyllsm2==0.2.0
+      - pystoi==0.4.1
+      - praat-parselmouth==0.4.7
+      - distillmos==0.9.1
+      - visqol-python==3.8.0
+      - speechbrain==1.1.2
+      - timm==1.0.32
+      - transformers==5.27.1
+      - huggingface_hub==2.9.0
+      - pocketsphinx==5.1.1
+      - num2words==0.5.14
+      - jiwer==4.0.0
+      - dask==2026.11.0
+      - distributed==2026.11.0
+      - remotezip==0.12.6
+      - pooch==1.9.0
+      - pydantic==2.14.4
+      - typer==0.34.0
+      - filelock==4.2.0
+      - psutil==7.2.2
+      - tqdm==4.70.1
+      # Tests, benchmarks and checks.
+      - pytest==9.2.0
+      - pytest-xdist==3.9.0
+      - hypothesis==6.179.0
+      - playwright==1.66.1
+      - onnx==1.24.0
+      - librosa==1.0.1
+      - ruff==0.17.8
+      - mypy==2.5.0
+      - types-PyYAML==6.0.12.20261230
+      - types-psutil==7.2.2.20261223
+      - types-requests==2.33.0.20261030
+      - hatchling==1.33.0
+      - praatio==6.2.2

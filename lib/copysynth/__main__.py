@@ -1,0 +1,3 @@
+from copysynth.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Forced alignment: aligners, degradations, file formats and scoring by FA-Bench's rules."""

@@ -1,0 +1,71 @@
+"""An aligner times words, and perhaps phones, in 16 kHz audio: words that it is given, or that it recognises."""
+
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from copysynth.alignment.intervals import Tier, Transcription
+from copysynth.component import Component
+from copysynth.downloads import hub_files
+from copysynth.settings import study_folder
+
+RATE = 16_000
+
+
+class Aligner(Component):
+    track: int = Field(1, ge=1, le=2)
+    #: A cascade: the recogniser whose words this aligner is given.
+    words_from: str | None = None
+    conditions: list[str] | None = None
+
+    cosmetic: ClassVar[frozenset[str]] = frozenset({"track", "words_from", "conditions"})
+
+    @model_validator(mode="after")
+    def _cascades_are_track_two(self) -> "Aligner":
+        if self.words_from:
+            self.track = 2
+        return self
+
+    @property
+    def is_given_words(self) -> bool:
+        return self.track == 1 or self.words_from is not None
+
+    def tiers_given(self) -> list[Tier]:
+        return ["word"]
+
+    def declared(self) -> dict[str, Any]:
+        return {"track": self.track, "words_from": self.words_from}
+
+    def align(self, audio: np.ndarray, words: list[str]) -> Transcription:
+        raise NotImplementedError
+
+    def recognise(self, audio: np.ndarray) -> Transcription:
+        raise NotImplementedError
+
+
+class HubModel(Component):
+    """A Hugging Face model, by name or folder, identified by the content of its files."""
+
+    model: str
+    device: Literal["cpu", "cuda"] = "cpu"
+
+    libraries: ClassVar[tuple[str, ...]] = ("torch", "transformers")
+    extra: ClassVar = "speech"
+    cost: ClassVar = 1.0
+    memory_gb: ClassVar = 2.0
+    cosmetic: ClassVar[frozenset[str]] = frozenset({"model"})
+
+    @field_validator("model")
+    @classmethod
+    def _folder_or_name(cls, model: str, info: ValidationInfo) -> str:
+        folder = study_folder(info) / Path(model).expanduser()
+        return str(folder) if folder.is_dir() else model
+
+    def gather(self, models: Path | None) -> dict[str, Path]:
+        return hub_files(self.model, models)
+
+    @property
+    def folder(self) -> Path:
+        return self._paths["config.json"].parent

@@ -1,0 +1,124 @@
+"""Alignment and greedy recognition with any Hugging Face CTC model. A word spans its letters' frames."""
+
+from functools import cached_property
+from itertools import groupby
+from typing import Any, ClassVar
+
+import numpy as np
+
+from copysynth.alignment.aligner import RATE, Aligner, HubModel
+from copysynth.alignment.intervals import Interval, Transcription
+from copysynth.alignment.words import spoken, trimmed
+from copysynth.errors import Failure
+
+
+class Ctc(HubModel, Aligner):
+    kind: str = "ctc"
+    model: str = "facebook/wav2vec2-base-960h"
+
+    libraries: ClassVar = (*HubModel.libraries, "num2words")
+    cosmetic: ClassVar = HubModel.cosmetic | Aligner.cosmetic
+    credit: ClassVar = (
+        "A CTC model through Hugging Face Transformers (Apache-2.0); see the model's own licence"
+    )
+
+    @cached_property
+    def loaded(self) -> tuple[Any, Any, Any]:
+        from transformers import AutoFeatureExtractor, AutoModelForCTC, AutoTokenizer
+
+        from copysynth.torch_runtime import pack_linear
+
+        network = AutoModelForCTC.from_pretrained(self.folder, dtype="float32").eval().to(self.device)
+        if self.device == "cpu" and network.config.model_type in ("wav2vec2", "hubert"):
+            pack_linear(network)
+        return (
+            AutoFeatureExtractor.from_pretrained(self.folder),
+            AutoTokenizer.from_pretrained(self.folder),
+            network,
+        )
+
+    def emissions(self, audio: np.ndarray) -> tuple[np.ndarray, float]:
+        """Log probabilities by frame and token, and the seconds between frames."""
+        import torch
+
+        extractor, _, network = self.loaded
+        with torch.inference_mode():
+            logits = network(
+                **extractor(audio, sampling_rate=RATE, return_tensors="pt").to(self.device)
+            ).logits[0]
+        stride = getattr(network.config, "inputs_to_logits_ratio", None) or len(audio) / len(logits)
+        return logits.log_softmax(1).cpu().numpy(), stride / RATE
+
+    def align(self, audio: np.ndarray, words: list[str]) -> Transcription:
+        tokenizer = self.loaded[1]
+        vocabulary = tokenizer.get_vocab()
+        delimiter = vocabulary.get(getattr(tokenizer, "word_delimiter_token", None))
+        targets: list[int] = []
+        spans = []
+        for word in words:
+            letters = self._spell(word, vocabulary, delimiter)
+            if letters:
+                targets += [delimiter] if targets and delimiter is not None else []
+                spans.append((word, len(targets), len(targets) + len(letters) - 1))
+                targets += letters
+        if not targets:
+            return Transcription([])
+        log_probabilities, step = self.emissions(audio)
+        states = best_path(log_probabilities, np.array(targets), tokenizer.pad_token_id)
+        frames = [
+            (word, *np.searchsorted(states, [2 * first + 1, 2 * last + 2]).tolist())
+            for word, first, last in spans
+        ]
+        return Transcription(
+            [(word, round(start * step, 6), round(end * step, 6)) for word, start, end in frames]
+        )
+
+    def _spell(self, word: str, vocabulary: dict[str, int], delimiter: int | None) -> list[int]:
+        """In the model's own letters where it has them all; otherwise as the word is spoken in English."""
+        known = {token.lower(): code for token, code in vocabulary.items() if len(token) == 1}
+        if all(letter in known for letter in word.lower() if letter.isalnum()):
+            text = "".join(c if c.isalnum() or c == "'" else " " for c in word.lower().replace("’", "'"))
+        else:
+            text = " ".join(spoken(word))
+        codes = (delimiter if letter == " " else known.get(letter) for letter in " ".join(text.split()))
+        return [code for code in codes if code is not None]
+
+    def recognise(self, audio: np.ndarray) -> Transcription:
+        tokenizer = self.loaded[1]
+        log_probabilities, step = self.emissions(audio)
+        delimiter, silent = (
+            getattr(tokenizer, "word_delimiter_token", None),
+            set(tokenizer.all_special_tokens),
+        )
+        words: list[Interval] = []
+        frame, in_word = 0, False
+        for token, run in groupby(tokenizer.convert_ids_to_tokens(log_probabilities.argmax(1).tolist())):
+            start, frame = frame, frame + len(list(run))
+            if token == delimiter or token.startswith("▁"):
+                in_word = False
+            if token != delimiter and token not in silent and token.strip("▁"):
+                letters, began, _ = words.pop() if in_word else ("", round(start * step, 6), 0)
+                words.append((letters + token.strip("▁"), began, round(frame * step, 6)))
+                in_word = True
+        return Transcription([(trimmed(word), start, end) for word, start, end in words])
+
+
+def best_path(log_probabilities: np.ndarray, targets: np.ndarray, blank: int) -> np.ndarray:
+    """Viterbi: each frame's state, where state 2 n + 1 is target n and the even states are blanks."""
+    labels = np.full(2 * len(targets) + 1, blank)
+    labels[1::2] = targets
+    skip_cost = np.where(labels[2:] != labels[:-2], 0, -np.inf)
+    options = np.full((3, len(labels)), -np.inf)
+    scores = np.full(len(labels), -np.inf)
+    scores[0] = 0
+    steps = np.empty((len(log_probabilities), len(labels)), np.int8)
+    for frame, emitted in enumerate(log_probabilities):
+        options[0], options[1, 1:], options[2, 2:] = scores, scores[:-1], scores[:-2] + skip_cost
+        steps[frame], scores = options.argmax(0), options.max(0) + emitted[labels]
+    state = len(labels) - 2 + int(scores[-2:].argmax())
+    if scores[state] == -np.inf:
+        raise Failure("the audio has fewer frames than the words have letters")
+    states = np.empty(len(steps), int)
+    for frame in reversed(range(len(steps))):
+        states[frame], state = state, state - int(steps[frame, state])
+    return states

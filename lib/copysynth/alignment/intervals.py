@@ -1,0 +1,36 @@
+"""Timed words and phones. An interval is (label, start, end), in seconds."""
+
+from typing import Literal, NamedTuple
+
+Interval = tuple[str, float, float]
+Alphabet = Literal["timit", "buckeye", "arpabet", "ipa"]
+Tier = Literal["word", "phone"]
+TIERS: tuple[Tier, Tier] = ("word", "phone")
+ROUNDING_SECONDS = 1e-6
+
+
+class Transcription(NamedTuple):
+    """A tier is None where the source has no such tier, and empty where it holds nothing."""
+
+    words: list[Interval] | None = None
+    phones: list[Interval] | None = None
+    alphabet: Alphabet = "arpabet"
+    given_words: list[str] | None = None
+    #: Units that came without a start or an end. They cannot be scored, so they count as deletions.
+    untimed: int = 0
+
+    def tier(self, tier: str) -> list[Interval] | None:
+        return self.words if tier == "word" else self.phones
+
+
+def time_problems(transcription: Transcription, seconds: float = float("inf")) -> dict[str, int]:
+    """Counts of what is wrong with the times. They are reported and scored as they are."""
+    counts = {"reversed": 0, "overlapping": 0, "out of range": 0, "untimed": transcription.untimed}
+    for tier in TIERS:
+        previous_end = -float("inf")
+        for _, start, end in transcription.tier(tier) or ():
+            counts["reversed"] += end < start
+            counts["overlapping"] += start < previous_end - ROUNDING_SECONDS
+            counts["out of range"] += start < 0 or end > seconds + ROUNDING_SECONDS
+            previous_end = end
+    return {problem: count for problem, count in counts.items() if count}

@@ -1,0 +1,99 @@
+"""Scoring one tier of many utterances into counts, which are pooled afterwards and never averaged."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from copysynth.alignment import boundaries
+from copysynth.alignment.intervals import Transcription
+from copysynth.alignment.matching import match
+from copysynth.alignment.phones import DROPPED, MANNER_OF, MANNERS, UNKNOWN, fold
+from copysynth.alignment.pooling import Tally, Timings
+from copysynth.alignment.units import Codebook, Units, flatten
+from copysynth.alignment.words import is_silence, restore_tokens
+
+LEFT_OUT = -1  # a dropped phone or a silence word
+PHONE_CODES = {phone: code for code, phone in enumerate(MANNER_OF)} | {DROPPED: LEFT_OUT}
+UNKNOWN_IN_GOLD, UNKNOWN_IN_HYPOTHESIS = len(MANNER_OF), len(MANNER_OF) + 1
+MANNER_CODES = np.array(
+    [list(MANNERS).index(manner) for manner in [*MANNER_OF.values(), "silence", "silence"]]
+)
+
+
+def score_tier(golds: Sequence[Transcription], hypotheses: Sequence[Transcription], tier: str) -> Tally:
+    """A hypothesis without the tier scores as all deletions."""
+    if tier == "phone":
+        gold, hypothesis = _phones(golds, UNKNOWN_IN_GOLD), _phones(hypotheses, UNKNOWN_IN_HYPOTHESIS)
+        all_gold, all_hypothesis, given = gold, hypothesis, None
+    else:
+        all_gold, all_hypothesis, given = _words(golds, hypotheses)
+        gold, hypothesis = (units.where(units.code != LEFT_OUT) for units in (all_gold, all_hypothesis))
+
+    partners = match(gold, hypothesis)
+    partner_codes = _partner_codes(hypothesis, partners)
+    matched = gold_flags = partner_codes == gold.code
+    hypothesis_flags = np.bincount(partners[matched], minlength=len(hypothesis.code)) > 0
+    if given is not None:
+        was_given = np.array([each.given_words is not None for each in hypotheses], bool)[gold.utterance]
+        gold_flags = np.where(was_given, _partner_codes(given, match(gold, given)) == gold.code, matched)
+
+    paired = gold.count(partners >= 0)
+    counts = {
+        "edits.n_gold": gold.count(),
+        "edits.matched": gold.count(matched),
+        "edits.sub": paired - gold.count(matched),
+        "edits.del": gold.count() - paired,
+        "edits.ins": hypothesis.count() - paired,
+    }
+    sides = {
+        "label_f1": [
+            *map(boundaries.labelled_boundaries, (gold, hypothesis), (gold_flags, hypothesis_flags))
+        ],
+        "time_only": [*map(boundaries.plain_boundaries, (all_gold, all_hypothesis))],
+    }
+    for name, ((n_gold, gold_times), (n_hyp, hypothesis_times)) in sides.items():
+        found = boundaries.hits(gold_times, hypothesis_times, len(golds))
+        counts |= {f"{name}.n_gold": n_gold, f"{name}.n_hyp": n_hyp, f"{name}.hits": found}
+
+    admissions = {"timing": matched}
+    if tier == "phone":
+        same_manner = (partners >= 0) & (MANNER_CODES[gold.code] == MANNER_CODES[partner_codes])
+        admissions = {"timing": same_manner, "timing_exact_labels": matched}
+    edges, timings = boundaries.edges(gold), {}
+    for name, admitted in admissions.items():
+        seconds, unit = boundaries.timing_errors(gold, hypothesis, edges, partners, admitted)
+        manner = MANNER_CODES[gold.code[unit]] if tier == "phone" else np.zeros_like(unit)
+        timings[name] = Timings(1000 * seconds, gold.utterance[unit], manner)
+    return Tally(counts, timings, partners)
+
+
+def _partner_codes(units: Units, partners: np.ndarray) -> np.ndarray:
+    return np.append(units.code, LEFT_OUT)[partners]
+
+
+def _phones(transcriptions: Sequence[Transcription], unknown: int) -> Units:
+    codes = PHONE_CODES | {UNKNOWN: unknown}
+
+    def codebook(alphabet: str) -> Codebook:
+        return Codebook(lambda label: codes[fold(label, alphabet)])
+
+    books = {alphabet: codebook(alphabet) for alphabet in {each.alphabet for each in transcriptions}}
+    units = flatten(
+        [each.phones or [] for each in transcriptions], [books[each.alphabet] for each in transcriptions]
+    )
+    return units.where(units.code != LEFT_OUT)
+
+
+def _words(golds: Sequence[Transcription], hypotheses: Sequence[Transcription]) -> tuple[Units, Units, Units]:
+    spellings: dict[str, int] = {}
+    book = Codebook(
+        lambda word: LEFT_OUT if is_silence(word) else spellings.setdefault(word.lower(), len(spellings))
+    )
+    books = [book] * len(golds)
+    restored = [restore_tokens(each.words or [], each.given_words or []) for each in hypotheses]
+    given = flatten([[(word, 0, 0) for word in each.given_words or ()] for each in hypotheses], books)
+    return (
+        flatten([each.words or [] for each in golds], books),
+        flatten(restored, books),
+        given.where(given.code != LEFT_OUT),
+    )

@@ -1,0 +1,66 @@
+"""Words: which are silence, how a token is spoken, and putting split tokens back together."""
+
+import re
+import unicodedata
+from itertools import takewhile
+
+from copysynth.alignment.intervals import Interval
+
+SILENCE_WORDS = frozenset({"sil", "[sil]", "<sil>", "!sil", "sp", "spn", "<eps>", "<unk>", ""})
+IGNORED_IN_SPELLING = str.maketrans("", "", " \t'’`-.,!?;:\"()[]{}")
+
+
+def is_silence(word: str) -> bool:
+    return word.strip().lower() in SILENCE_WORDS
+
+
+def trimmed(word: str) -> str:
+    return word.strip().lower().strip(".,!?")
+
+
+def tokens(text: str) -> list[str]:
+    return [
+        trimmed(word) for word in text.split() if re.search(r"\w", word) and not is_silence(trimmed(word))
+    ]
+
+
+def spoken(token: str) -> list[str]:
+    """The English words that an aligner listens for: digits read out, accents and punctuation gone."""
+    from num2words import num2words
+
+    def read_out(number: re.Match[str]) -> str:
+        return f" {num2words(number[1].replace(',', ''), to='ordinal' if number[2] else 'cardinal')} "
+
+    plain = unicodedata.normalize("NFKD", token.lower().replace("’", "'")).encode("ascii", "ignore").decode()
+    return re.findall(r"'?[a-z][a-z']*", re.sub(r"(\d{1,15}(?:,\d{3}){0,4})(st|nd|rd|th)?", read_out, plain))
+
+
+def restore_tokens(output: list[Interval], given: list[str]) -> list[Interval]:
+    """Where a system split or respelt a word that it was given, one interval bearing that word."""
+    if [word for word, _, _ in output] == given:
+        return output
+    restored: list[Interval] = []
+    position = 0
+    for token in (token for token in given if not is_silence(token)):
+        while position < len(output) and is_silence(output[position][0]):
+            restored.append(output[position])
+            position += 1
+        if position == len(output):
+            break
+        length = 1 if output[position][0] == token else _run_that_spells(token, output, position)
+        restored.append(
+            (token, output[position][1], output[position + length - 1][2]) if length else output[position]
+        )
+        position += length or 1
+    return restored + output[position:]
+
+
+def _run_that_spells(token: str, output: list[Interval], position: int) -> int:
+    longest = max(5, 2 * len(token.split()) + 3)
+    run = takewhile(lambda word: not is_silence(word[0]), output[position : position + longest])
+    wanted, spelt = token.lower().translate(IGNORED_IN_SPELLING), ""
+    for length, (word, _, _) in enumerate(run, 1):
+        spelt += word.lower().translate(IGNORED_IN_SPELLING)
+        if spelt == wanted:
+            return length
+    return 0

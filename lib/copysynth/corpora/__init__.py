@@ -1,0 +1,37 @@
+"""The kinds of corpus, and recognising which kind a path holds."""
+
+from pathlib import Path
+from typing import Annotated
+
+from copysynth.corpora.base import Corpus
+from copysynth.corpora.buckeye import Buckeye
+from copysynth.corpora.folder import CsvCorpus, FolderCorpus
+from copysynth.corpora.textgrids import TextGrids
+from copysynth.corpora.timit import Timit
+from copysynth.corpora.vctk import Vctk
+from copysynth.errors import InputError
+from copysynth.files import find_files
+from copysynth.settings import by_kind
+
+SpeechCorpus = Annotated[Corpus, by_kind(FolderCorpus, CsvCorpus, Vctk)]
+AlignedCorpus = Annotated[Corpus, by_kind(Timit, Buckeye, TextGrids)]
+
+
+def detect_speech(path: Path) -> dict[str, str]:
+    if not path.exists():
+        raise InputError(f"the corpus {path} is absent")
+    if (path / "recordings.csv").is_file():
+        return {"kind": "csv", "path": str(path / "recordings.csv")}
+    if path.suffix.lower() == ".zip" or (path / "wav48_silence_trimmed").is_dir():
+        return {"kind": "vctk", "path": str(path)}
+    if path.is_file() and path.suffix.lower() not in (".csv", ".tsv", ".txt"):
+        raise InputError(f"the corpus {path} is not a folder, a CSV list or VCTK's zip")
+    return {"kind": "folder" if path.is_dir() else "csv", "path": str(path)}
+
+
+def detect_aligned(path: Path) -> dict[str, str] | None:
+    kinds = {".phn": "timit", ".phones": "buckeye", ".textgrid": "textgrid"}
+    present = {file.suffix.lower() for file in find_files(path, kinds)} if path.is_dir() else set()
+    return next(
+        ({"kind": kind, "path": str(path)} for suffix, kind in kinds.items() if suffix in present), None
+    )

@@ -1,0 +1,51 @@
+"""Exporting a study's frozen inputs, so that a system on another machine gets exactly them."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from copysynth.audio import write_exact_wav
+from copysynth.errors import InputError
+from copysynth.hashing import sound_digest
+from copysynth.runs.attempt import attempting
+from copysynth.runs.run import MARKER, Run
+from copysynth.study import Request
+from copysynth.tables.export import csv_text
+
+
+def export_inputs(request: Request, target: Path) -> int:
+    """From a run folder, or from a study, which is frozen first. An alignment study's are by condition."""
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise InputError(f"{target} is not a new or empty folder")
+    folder = Path(request.study)
+    if not (folder / MARKER).exists():
+        with attempting(request) as attempt:
+            attempt.work("condition")
+        folder = attempt.folder
+    run, rows = Run(folder), []
+    inputs = [(key, key.recording) for key in run.keys("condition")] or [
+        (None, name) for name in run.recordings
+    ]
+    for key, name in inputs:
+        path = Path(key.condition if key else "", f"{name}.wav")
+        recording, sound = run.recordings[name], run.sound(key) if key else run.original(name)
+        if not (target / path).resolve().is_relative_to(target.resolve()):
+            raise InputError(f"{path} would lie outside {target}")
+        (target / path).parent.mkdir(parents=True, exist_ok=True)
+        write_exact_wav(target / path, sound.audio, sound.rate)
+        if recording.exact_text:
+            (target / path).with_suffix(".txt").write_text(f"{recording.exact_text}\n", encoding="utf-8")
+        rows.append(
+            (
+                path.as_posix(),
+                recording.speaker,
+                sound.rate,
+                len(sound.audio),
+                sound_digest(sound.audio, sound.rate),
+            )
+        )
+    (target / "inputs.csv").write_text(
+        csv_text(pd.DataFrame(rows, columns=["path", "speaker", "rate", "samples", "digest"])),
+        encoding="utf-8",
+    )
+    return len(rows)

@@ -1,0 +1,92 @@
+"""Physical diagnostics of an unedited output: band power, spectral distances and the long-term spectrum.
+
+They take the common span at the study's rate, with no time alignment and no level matching.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from copysynth.audio import stft_magnitudes
+from copysynth.component import Component
+
+POWER_FLOOR = 1e-12
+SHARE_FLOOR = 1e-6
+SPECTRUM_POINTS = 96
+
+
+class Reference(NamedTuple):
+    band_powers: np.ndarray
+    magnitudes: list[np.ndarray]
+    log_magnitudes: list[np.ndarray]
+    floors: list[float]
+    spectrum: list[float]
+
+
+class Bands(Component):
+    kind: str = "bands"
+    edges_khz: list[float]
+    windows_ms: list[float]
+
+    def prepare(self, original: np.ndarray, rate: int) -> Reference:
+        magnitudes = self._magnitudes(original, rate)
+        floors = [max(float(frames.max()) * 1e-5, 1e-10) for frames in magnitudes]
+        logs = [np.log(np.maximum(frames, floor)) for frames, floor in zip(magnitudes, floors, strict=True)]
+        return Reference(
+            self.band_powers(original, rate), magnitudes, logs, floors, _spectrum(magnitudes[-1])
+        )
+
+    def compare(
+        self, reference: Reference, output: np.ndarray, rate: int, source_rate: int
+    ) -> dict[str, Any]:
+        threshold = max(POWER_FLOOR, reference.band_powers.sum() * SHARE_FLOOR)
+        bands: list[dict[str, Any]] = []
+        for low, before, after in zip(
+            self.edges_khz, reference.band_powers, self.band_powers(output, rate), strict=False
+        ):
+            if low * 1000 >= source_rate / 2:
+                bands.append({"missing": "the band is above the recording's own Nyquist frequency"})
+            elif before <= threshold:
+                bands.append({"missing": "the original has no power in this band"})
+            else:
+                bands.append({"delta_db": float(10 * np.log10(max(after, POWER_FLOOR) / before))})
+        magnitudes = self._magnitudes(output, rate)
+        return {
+            "bands": bands,
+            "distances": [
+                *map(_distance, magnitudes, reference.magnitudes, reference.log_magnitudes, reference.floors)
+            ],
+            "spectrum_db": _spectrum(magnitudes[-1]),
+            "original_spectrum_db": reference.spectrum,
+        }
+
+    def band_powers(self, audio: np.ndarray, rate: int) -> np.ndarray:
+        """From one unwindowed DFT, scaled to sum to the mean square. The last band includes its upper edge."""
+        from scipy.fft import rfft
+
+        spectrum = rfft(audio)
+        powers = (spectrum.real**2 + spectrum.imag**2) / len(audio) ** 2
+        powers[1 : (len(audio) + 1) // 2] *= 2
+        starts = [-(-round(khz * 1000) * len(audio) // rate) for khz in self.edges_khz[:-1]]
+        return np.array([band.sum() for band in np.split(powers, starts[1:])])
+
+    def _magnitudes(self, audio: np.ndarray, rate: int) -> list[np.ndarray]:
+        return [stft_magnitudes(audio, round(rate * ms / 1000)) for ms in self.windows_ms]
+
+
+def _distance(
+    output: np.ndarray, original: np.ndarray, log_original: np.ndarray, floor: float
+) -> dict[str, float]:
+    log_error = np.abs(np.log(np.maximum(output, floor)) - log_original).mean()
+    return {
+        "log_magnitude_db": float(log_error * 20 / np.log(10)),
+        "convergence": float(np.sqrt(np.square(output - original).sum() / np.square(original).sum())),
+    }
+
+
+def _spectrum(magnitudes: np.ndarray) -> list[float]:
+    """Mean power in dB, in equal steps from 0 Hz to the Nyquist frequency."""
+    powers = np.einsum("tf,tf->f", magnitudes, magnitudes) / len(magnitudes)
+    starts = np.arange(SPECTRUM_POINTS) * len(powers) // SPECTRUM_POINTS
+    steps = np.add.reduceat(powers, starts) / np.maximum(1, np.diff(starts, append=len(powers)))
+    return np.round(10 * np.log10(np.maximum(steps, 1e-20), dtype=np.float64), 1).tolist()

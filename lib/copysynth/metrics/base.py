@@ -1,0 +1,113 @@
+"""A metric prepares the original once, then scores each output against what it prepared.
+
+Both arrive at the metric's own `rate`. On the span `full` every edit is scored, whole. On `common`
+only unedited outputs are, with both signals cut to the leading interval that they share.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+from pydantic import model_validator
+
+from copysynth.component import Component
+from copysynth.downloads import Checkpoint
+
+Span = Literal["full", "common"]
+Direction = Literal["higher", "lower", "none"]
+Score = float | Mapping[str, float]
+
+
+class Measure(NamedTuple):
+    """One number that a metric gives. `better` is "none" where neither direction is."""
+
+    label: str
+    unit: str
+    better: Direction
+
+
+class Metric(Component):
+    name: str | None = None
+    spans: list[Span]
+
+    cosmetic: ClassVar[frozenset[str]] = frozenset({"name", "spans"})
+    #: By component; a metric of one number calls it "".
+    measures: ClassVar[dict[str, Measure]]
+    sample_rate: ClassVar[int] = 16_000
+    hears_hz: ClassVar[float] = 8000
+    caution: ClassVar[str] = ""
+    #: A metric that needs no reference also scores the original.
+    needs_reference: ClassVar[bool] = True
+    reads_text: ClassVar[bool] = False
+    #: Whether an output that lags behind the original scores worse for it.
+    needs_sync: ClassVar[bool] = False
+    needs_equal_lengths: ClassVar[bool] = False
+
+    @model_validator(mode="after")
+    def _can_score_its_spans(self) -> "Metric":
+        if not self.spans or len(set(self.spans)) < len(self.spans):
+            raise ValueError("spans must name `full`, `common` or both, once each")
+        if "full" in self.spans and self.needs_equal_lengths:
+            raise ValueError(f"{self.kind} compares sample by sample, so its only span is `common`")
+        return self
+
+    @property
+    def title(self) -> str:
+        return self.name or self.kind
+
+    def rate_in(self, study_rate: int) -> int:
+        return self.sample_rate
+
+    def declared(self) -> dict[str, Any]:
+        return {
+            "measures": {part: measure._asdict() for part, measure in self.measures.items()},
+            "hears_hz": self.hears_hz,
+            "caution": self.caution,
+            "needs_reference": self.needs_reference,
+            "needs_sync": self.needs_sync,
+        }
+
+    def basis(self, text: str | None) -> str:
+        """What a score was counted against, where that differs between recordings."""
+        return ""
+
+    def prepare(self, original: np.ndarray, rate: int, text: str | None) -> Any:
+        """The work on the original alone. The only place that may raise `Unscorable`."""
+        return original
+
+    def score(self, reference: Any, output: np.ndarray, rate: int, edit: float) -> Score:
+        raise NotImplementedError
+
+
+class CheckpointMetric(Metric):
+    """A metric with published weights, which a study may replace."""
+
+    checkpoints: list[Checkpoint] | None = None
+    device: Literal["cpu", "cuda"] = "cpu"
+
+    cosmetic: ClassVar = Metric.cosmetic | {"checkpoints"}  # their content identifies them
+    published: ClassVar[Checkpoint]
+    averages_checkpoints: ClassVar[bool] = False
+
+    @model_validator(mode="after")
+    def _takes_that_many(self) -> "CheckpointMetric":
+        if len(self.checkpoints or ()) > 1 and not self.averages_checkpoints:
+            raise ValueError(f"{self.kind} takes one checkpoint")
+        return self
+
+    def _weights(self) -> dict[str, Checkpoint]:
+        return {
+            f"weights {n}": checkpoint for n, checkpoint in enumerate(self.checkpoints or [self.published], 1)
+        }
+
+    def gather(self, models: Path | None) -> dict[str, Path]:
+        return {label: checkpoint.fetch(models) for label, checkpoint in self._weights().items()}
+
+    def pinned(self) -> dict[str, str]:
+        return {
+            label: checkpoint.sha256 for label, checkpoint in self._weights().items() if checkpoint.sha256
+        }
+
+    def declared(self) -> dict[str, Any]:
+        return super().declared() | {"published_sha256": self.published.sha256}

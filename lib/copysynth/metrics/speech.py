@@ -1,0 +1,20 @@
+"""Where the original holds speech, for the metrics that leave pauses out."""
+
+import numpy as np
+
+SPEECH_RANGE_DB = 30
+RUMBLE_HZ = 70
+
+
+def without_rumble(audio: np.ndarray, rate: int) -> np.ndarray:
+    from scipy.signal import butter, sosfiltfilt
+
+    return sosfiltfilt(butter(4, RUMBLE_HZ, "highpass", fs=rate, output="sos"), audio)
+
+
+def speech_samples(audio: np.ndarray, rate: int) -> np.ndarray:
+    """True where the power over 50 ms is within 30 dB of its highest."""
+    from scipy.ndimage import uniform_filter1d
+
+    energy = uniform_filter1d(np.square(audio), rate // 20)
+    return energy > energy.max() * 10 ** (-SPEECH_RANGE_DB / 10)

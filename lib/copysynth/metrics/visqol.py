@@ -1,0 +1,44 @@
+"""ViSQOL's audio mode, the one built-in quality metric that hears above 8 kHz."""
+
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from copysynth.errors import Unscorable
+from copysynth.metrics.base import Measure, Metric, Span
+
+SHORTEST_SECONDS = 1.1
+
+
+class Visqol(Metric):
+    kind: str = "visqol"
+    spans: list[Span] = ["common"]
+
+    libraries: ClassVar = ("visqol-python",)
+    extra: ClassVar = "visqol"
+    cost: ClassVar = 0.6
+    measures: ClassVar = {"": Measure("ViSQOL", "MOS, 1 to 4.73", "higher")}
+    sample_rate: ClassVar = 48_000
+    hears_hz: ClassVar = 24_000
+    credit: ClassVar = "ViSQOL v3 (Google; Apache-2.0) as ported in visqol-python"
+    caution: ClassVar = (
+        "ViSQOL's audio mode was fitted to codecs on music, counts pauses, and tops out at 4.73. "
+        "This is a Python port that has not been checked against Google's build."
+    )
+
+    @cached_property
+    def api(self) -> Any:
+        from visqol import VisqolApi
+
+        api = VisqolApi()
+        api.create(mode="audio")
+        return api
+
+    def prepare(self, original: np.ndarray, rate: int, text: str | None) -> np.ndarray:
+        if len(original) < SHORTEST_SECONDS * rate:
+            raise Unscorable(f"the original is too short: ViSQOL needs {SHORTEST_SECONDS} s")
+        return original
+
+    def score(self, reference: np.ndarray, output: np.ndarray, rate: int, edit: float) -> float:
+        return self.api.measure_from_arrays(reference.copy(), output, rate).moslqo

@@ -1,0 +1,1 @@
+"""Freezing a study into a plan: every input, model and setting identified, and every key listed."""

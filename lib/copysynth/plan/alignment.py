@@ -1,0 +1,124 @@
+"""The keys of an alignment study. A system's tiers share one identity, because one pass gives both."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from copysynth.alignment.conditions import Degradation
+from copysynth.alignment.external import FolderAligner
+from copysynth.alignment.intervals import TIERS, Transcription
+from copysynth.alignment.words import is_silence
+from copysynth.component import Component
+from copysynth.errors import InputError, counted, some
+from copysynth.hashing import identify
+from copysynth.plan.model import Key, Recording
+from copysynth.plan.vocoder import Identities, Planned
+from copysynth.study import AlignmentStudy
+from copysynth.systems.base import System
+from copysynth.systems.external import FolderSystem
+
+NOT_SAVED = "the saved output has no such utterance"
+Saved = dict[tuple[str, str], dict[str, Transcription | str]]
+
+
+def read_saved(study: AlignmentStudy, recordings: list[Recording]) -> tuple[Saved, list[str]]:
+    """Folder systems' outputs by system and condition, and notices of ids that match no recording."""
+    ids, saved, notices = [recording.id for recording in recordings], {}, []
+    for name, system in study.systems.items():
+        for condition in _conditions_of(study, name) if isinstance(system, FolderAligner) else ():
+            assert isinstance(system, FolderAligner)
+            found = saved[name, condition] = system.saved(condition, ids)
+            if unmatched := sorted(found.keys() - set(ids)):
+                notices.append(
+                    f"{name}, {condition}: {counted(len(unmatched), 'id')} match no recording: "
+                    f"{some(unmatched)}"
+                )
+    return saved, notices
+
+
+def alignment_keys(
+    study: AlignmentStudy, recordings: list[Recording], identities: Identities, saved: Saved
+) -> Iterator[Planned]:
+    sounds = {}
+    for name, condition in study.condition_components().items():
+        recipes: dict[str, Any] = {}
+        for recording in recordings:
+            recipe, content = _recipe(condition, recording, recipes)
+            made_from = identify(
+                identities["conditions", name], recording.master, recording.cut, recording.samples, content
+            )
+            sounds[recording.id, name] = made_from
+            yield Key("condition", made_from, "", recording.id, condition=name), recipe
+
+    heard: dict[tuple[str, str, str], str] = {}
+    for name, system in sorted(study.systems.items(), key=lambda item: item[1].words_from is not None):
+        tiers = _tiers(study, name, saved)
+        for condition in _conditions_of(study, name):
+            for recording in recordings:
+                gold = recording.gold or Transcription()
+                if system.track == 1 and gold.words is None:
+                    raise InputError(
+                        f"{name} is given the words (track 1), but {recording.id} has no words tier"
+                    )
+                given = (
+                    [word for word, _, _ in gold.words or () if not is_silence(word)]
+                    if system.track == 1
+                    else None
+                )
+                output = (
+                    saved[name, condition].get(recording.id, NOT_SAVED)
+                    if (name, condition) in saved
+                    else None
+                )
+                needs = (
+                    heard[system.words_from, recording.id, condition]
+                    if system.words_from
+                    else sounds[recording.id, condition]
+                )
+                made_from = heard[name, recording.id, condition] = identify(
+                    identities["systems", name], needs, given, output
+                )
+                key = Key(
+                    "cascade" if system.words_from else "alignment",
+                    made_from,
+                    needs,
+                    recording.id,
+                    name,
+                    condition=condition,
+                )
+                yield from (
+                    (key._replace(tier=tier), (given, output))
+                    for tier in tiers
+                    if gold.tier(tier) is not None
+                )
+
+
+def _conditions_of(study: AlignmentStudy, name: str) -> list[str]:
+    system = study.systems[name]
+    available = (
+        _conditions_of(study, system.words_from) if system.words_from else list(study.condition_components())
+    )
+    return [
+        condition for condition in available if system.conditions is None or condition in system.conditions
+    ]
+
+
+def _tiers(study: AlignmentStudy, name: str, saved: Saved) -> list[str]:
+    """A tier that a system's saved output never has is not planned."""
+    outputs = [each for (system, _), found in saved.items() if system == name for each in found.values()]
+    emitted = [
+        tier for tier in TIERS if any(not isinstance(each, str) and each.tier(tier) for each in outputs)
+    ]
+    return [tier for tier in study.systems[name].tiers_given() if tier in emitted or not emitted]
+
+
+def _recipe(condition: Component, recording: Recording, by_master: dict[str, Any]) -> tuple[Any, Any]:
+    """What the worker needs, and the part of it that identifies the result."""
+    if isinstance(condition, Degradation):
+        if recording.master not in by_master:
+            by_master[recording.master] = condition.choose(
+                recording.master, recording.cut[1] if recording.cut else recording.samples
+            )
+        return by_master[recording.master], [source[1:] for source in by_master[recording.master]]
+    assert isinstance(condition, System)
+    saved = condition.content(recording.id, 0) if isinstance(condition, FolderSystem) else None
+    return saved, [float(condition.delay_ms), saved]

@@ -1,0 +1,25 @@
+"""Keeping local paths and the environment out of text that will be published."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+QUOTED_FOLDERS = re.compile(r"""(?<=['"])/[^'"\n]*/""")
+BARE_FOLDERS = re.compile(r"""(?:(?<![\w/.…}])|(?<=\bfile://))/(?:[^\s'"/]+/)+""")
+URL_SECRETS = re.compile(r"""(\w+://)(?:[^/\s@]*@)?([^\s?'"]*)(?:\?[^\s'"]*)?""")
+SHORTEST_SECRET = 12
+
+
+def scrub(text: str, folders: Iterable[Path] = ()) -> str:
+    """Absolute paths keep only their last name. `folders` are known ones, which may hold spaces."""
+    for folder in sorted(map(str, folders), key=len, reverse=True):
+        if len(folder) > 1:
+            text = text.replace(folder, "…")
+    text = BARE_FOLDERS.sub("…/", QUOTED_FOLDERS.sub("…/", URL_SECRETS.sub(r"\1\2", text)))
+    for name, value in os.environ.items():
+        if value and value in text:
+            text = text.replace(f"{name}={value}", "[environment]")
+            if len(value) >= SHORTEST_SECRET:
+                text = text.replace(value, "[environment]")
+    return text

@@ -1,0 +1,1 @@
+"""The report: notebooks run by papermill, the pieces that they show, and the Quarto site."""

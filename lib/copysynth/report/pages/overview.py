@@ -1,0 +1,93 @@
+"""The first screen: what was compared on what, the findings, the coverage and one figure."""
+
+from copysynth.errors import counted
+from copysynth.report.markup import Html, bullets, edit_name, grid, join, note, notice, series, tag
+from copysynth.report.page import Page
+from copysynth.report.pages import comparison, coverage, findings, frozen, leaderboards, scores, synthesis
+
+MOST_PANELS = 4
+
+
+def overview(page: Page) -> Html:
+    is_vocoder = page.plan.kind == "vocoder"
+    found, caution, figure, cautions = _vocoder(page) if is_vocoder else leaderboards.overview(page)
+    systems = [page.system(name) for name in page.plan.systems]
+    if is_vocoder:
+        setting = series([edit_name(edit) for edit in page.plan.options["edits"]])
+    else:
+        setting = f"in {counted(len(page.plan.conditions), 'condition')}"
+    return join(
+        tag("h1", page.plan.title),
+        tag("p.lead", f"{counted(len(systems), 'system')} on {frozen.corpus_phrase(page)}, {setting}."),
+        tag("p.systems", systems),
+        _gaps(page),
+        cautions,
+        tag(
+            "div.columns",
+            tag(
+                "section",
+                tag("h2", "Findings"),
+                tag("div.findings", bullets(found)),
+                caution,
+                coverage.bar(page),
+            ),
+            tag("section", figure),
+        ),
+    )
+
+
+def _gaps(page: Page) -> Html:
+    absent = [
+        notice(tag("strong", f"{name} was not run:"), f" {part.unavailable}.")
+        for (_, name), part in page.plan.parts().items()
+        if part.unavailable and _lacks_keys(page, name)
+    ]
+    incomplete = notice(
+        tag("strong", "This run is incomplete."),
+        " ",
+        tag("a", "Coverage", href="coverage.html"),
+        " says what is missing, and why.",
+    )
+    return join(None if page.run.is_complete else incomplete, absent, frozen.size_notice(page))
+
+
+def _lacks_keys(page: Page, name: str) -> bool:
+    return any(
+        key.component[1] == name and page.run.states[key.identity].status == "not_run"
+        for key in page.plan.keys
+    )
+
+
+def _vocoder(page: Page) -> tuple[list[Html], Html, Html, Html]:
+    tables, groups = page.vocoder, findings.headline_groups(page)
+    found = [
+        *(findings.metric_finding(page, *group) for group in groups),
+        findings.band_finding(page),
+        findings.edit_finding(page),
+    ]
+    hears = max((tables.measures[metric]["hears_hz"] for metric, _ in groups), default=0)
+    deaf = (
+        f" None of these metrics hears above {hears / 1000:g} kHz." if 0 < hears < page.plan.rate / 2 else ""
+    )
+    caution = note(
+        "Scores are for unedited speech, and none is a listener's rating. There is no overall "
+        f"rank.{deaf} Power in a band does not show that useful sound survived."
+    )
+
+    pairs, panels = comparison.shown_pairs(page), []
+    for metric, span in groups:
+        place = "metric == @metric and edit == 0 and span == @span"
+        if len(panels) < MOST_PANELS and tables.summary.query(place)["measured"].any():
+            panels.append(
+                comparison.paired_panel(page, pairs.query(place))
+                or scores.means_panel(page, tables.summary.query(place), tables.scores.query(place))
+            )
+    figure = (
+        join(tag("h2", "Recording by recording"), grid(panels), scores.legend(page)) if panels else join()
+    )
+    return (
+        [each for each in found if each] or [join("Nothing was measured.")],
+        caution,
+        figure,
+        synthesis.flags(page),
+    )

@@ -1,0 +1,121 @@
+"""The ledger: an SQLite file with one writer, to which rows are only ever added."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from copysynth.errors import InputError, Stopped
+
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS attempts (attempt INTEGER PRIMARY KEY, started TEXT, environment TEXT, only TEXT);
+CREATE TABLE IF NOT EXISTS plans (attempt INTEGER, plan TEXT, changes TEXT);
+CREATE TABLE IF NOT EXISTS endings (attempt INTEGER, ended TEXT);
+CREATE TABLE IF NOT EXISTS records (
+    attempt INTEGER, identity TEXT, key TEXT, status TEXT, reason TEXT, value TEXT,
+    array TEXT, input TEXT, seconds REAL, checksum TEXT
+);
+CREATE TABLE IF NOT EXISTS finished (attempt INTEGER, identity TEXT);
+CREATE TABLE IF NOT EXISTS set_aside (attempt INTEGER, identity TEXT, noticed INTEGER);
+CREATE TABLE IF NOT EXISTS pruned (array TEXT);
+CREATE TABLE IF NOT EXISTS exports (folder TEXT, complete INTEGER, manifest TEXT);
+"""
+
+
+class Record(NamedTuple):
+    """One try at one piece of work. `key` and `value` are JSON; `input` is the product that it was made from."""
+
+    attempt: int
+    identity: str
+    key: str
+    status: str
+    reason: str = ""
+    value: str = "{}"
+    array: str = ""
+    input: str = ""
+    seconds: float = 0.0
+    checksum: str = ""
+
+    def sealed(self) -> "Record":
+        return self._replace(checksum=self._checksum())
+
+    def _checksum(self) -> str:
+        return hashlib.sha256("\0".join(map(str, self[:-1])).encode(errors="replace")).hexdigest()[:32]
+
+    @property
+    def is_consistent(self) -> bool:
+        return self.checksum == self._checksum()
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return json.loads(self.value)
+
+    @property
+    def product(self) -> str:
+        return self.array or hashlib.sha256(self.value.encode()).hexdigest()
+
+    @property
+    def log_name(self) -> str:
+        return f"{self.attempt}-{self.identity}.log"
+
+
+class Ledger:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @contextmanager
+    def _connect(self, mode: str = "rw") -> Iterator[sqlite3.Connection]:
+        try:
+            with (
+                closing(
+                    sqlite3.connect(f"{self.path.absolute().as_uri()}?mode={mode}", 60, uri=True)
+                ) as connection,
+                connection,
+            ):
+                connection.text_factory = lambda data: data.decode(errors="replace")
+                yield connection
+        except sqlite3.Error as error:
+            if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+                raise Stopped(f"the ledger cannot be written ({error}); is the disk full?") from None
+            raise InputError(f"the ledger {self.path} is absent or damaged: {error}") from None
+
+    def create(self) -> None:
+        with self._connect("rwc") as connection:
+            connection.executescript(f"BEGIN; {SCHEMA} COMMIT;")
+
+    def rows(self, table: str) -> list[Any]:
+        with self._connect() as connection:
+            return connection.execute(f"SELECT * FROM {table} ORDER BY rowid").fetchall()
+
+    def add(self, **tables: Iterable[tuple[Any, ...]]) -> None:
+        """Rows by table, in one transaction."""
+        with self._connect() as connection:
+            for table, rows in tables.items():
+                for row in rows:
+                    connection.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+
+    def records(self) -> list[Record]:
+        return [*map(Record._make, self.rows("records"))]
+
+    def add_records(self, records: list[Record]) -> None:
+        # `finished` is how a record that has gone is told from work that was never done.
+        self.add(records=[record.sealed() for record in records], finished=[record[:2] for record in records])
+
+    def manifests(self, folder: str) -> list[tuple[bool, dict[str, Any]]]:
+        return [
+            (bool(complete), json.loads(text))
+            for name, complete, text in self.rows("exports")
+            if name == folder
+        ]
+
+    def integrity_faults(self) -> list[str]:
+        with self._connect() as connection:
+            return [text for (text,) in connection.execute("PRAGMA integrity_check") if text != "ok"]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

@@ -1,0 +1,157 @@
+"""Worker processes, each with a pipe of its own, so that a crash or a hang costs exactly one key.
+
+A library's pool would share one channel between workers, take an exit with status 0 for success, and
+leave a command's children behind; nor can one be started inside a Dask worker.
+"""
+
+import os
+import queue
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator
+from multiprocessing import Pipe
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from copysynth.errors import Stopped
+from copysynth.plugins import how_it_ended
+from copysynth.processes import Tethered
+from copysynth.runs.ledger import Record
+from copysynth.runs.stages import Task
+
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS", "RAYON_NUM_THREADS"),
+    "1",
+)
+STARTUP_SECONDS = 600
+
+#: Tasks that share work on one recording, and so go to one worker.
+Job = list[Task]
+
+
+class Rules(NamedTuple):
+    seconds: float
+    memory_gb: float | None
+    logs: Path
+    scratch: Path
+
+
+class Worker:
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self.is_closed = rules, False
+        self._child: Tethered | None = None
+        self._tenant: str | None = None
+        self._starting = threading.Lock()
+
+    def perform(self, task: Task) -> Record:
+        tenant = task.frozen.part.identity if task.frozen.component.isolated else ""
+        if self._child is None or tenant != self._tenant or self._child.process.poll() is not None:
+            self._start(tenant)
+        record = task.blank_record()
+        log = self.rules.logs / record.log_name
+        try:
+            self._pipe.send((task, log))
+            answer = self._receive(self.rules.seconds)
+        except TimeoutError:
+            self._stop()
+            answer = record._replace(
+                reason=f"it timed out: no result within the time limit of {self.rules.seconds:g} s"
+            )
+        except (EOFError, OSError):
+            answer = record._replace(reason=f"it crashed: the worker {how_it_ended(self._stop())}")
+        if isinstance(answer, Stopped):
+            raise answer
+        if answer.status == "failed":
+            with log.open("a", encoding="utf-8", errors="replace") as file:
+                print(f"{task.key}: {answer.reason}", file=file)
+        elif log.exists() and not log.stat().st_size:
+            log.unlink()
+        return answer
+
+    def close(self) -> None:
+        with self._starting:
+            self.is_closed = True
+        self._stop()
+
+    def _start(self, tenant: str) -> None:
+        self._stop()
+        self._pipe, theirs = Pipe()
+        command = [
+            sys.executable,
+            "-P",
+            "-u",
+            "-m",
+            "copysynth.runs.worker",
+            str(theirs.fileno()),
+            str(self.rules.memory_gb or 0),
+        ]
+        environment = (
+            os.environ | ONE_THREAD | {"TMPDIR": str(self.rules.scratch), "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
+        )
+        with self._starting, theirs:
+            if self.is_closed:
+                raise Stopped("the run was stopped")
+            self._child = Tethered(
+                command, pass_fds=[theirs.fileno()], env=environment, stdout=subprocess.DEVNULL
+            )
+        self._tenant = tenant
+        try:
+            self._receive(STARTUP_SECONDS)
+        except (EOFError, OSError):
+            raise Stopped(f"a worker could not start: it {how_it_ended(self._stop())}") from None
+
+    def _receive(self, seconds: float) -> Any:
+        deadline, child = time.monotonic() + seconds, self._child
+        while not self._pipe.poll(0.2):
+            if child is None or child.process.poll() is not None:  # a forked child can hold the pipe open
+                raise EOFError
+            if time.monotonic() > deadline:
+                raise TimeoutError
+        return self._pipe.recv()
+
+    def _stop(self) -> int:
+        child, self._child = self._child, None
+        return child.kill() if child else 0
+
+
+class LocalPool:
+    def __init__(self, rules: Rules, size: int) -> None:
+        self.workers = [Worker(rules) for _ in range(size)]
+
+    def perform(self, jobs: list[Job]) -> Iterator[list[Record]]:
+        """Records as they finish; several at once when they come faster than they are taken."""
+        waiting = deque(jobs)
+        answers: queue.SimpleQueue[Record | BaseException] = queue.SimpleQueue()
+
+        def serve(worker: Worker) -> None:
+            try:
+                while not worker.is_closed and (job := _next(waiting)):
+                    for task in job:
+                        answers.put(worker.perform(task))
+            except BaseException as error:
+                answers.put(error)
+
+        for worker in self.workers[: len(jobs)]:
+            threading.Thread(target=serve, args=[worker], daemon=True).start()
+        left = sum(map(len, jobs))
+        while left:
+            batch = [answers.get(), *(answers.get() for _ in range(answers.qsize()))]
+            left -= len(batch)
+            yield [answer for answer in batch if isinstance(answer, Record)]
+            for error in batch:
+                if isinstance(error, BaseException):
+                    raise error
+
+    def close(self) -> None:
+        for worker in self.workers:
+            worker.close()
+
+
+def _next(waiting: deque[Job]) -> Job:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return []

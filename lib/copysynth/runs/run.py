@@ -1,0 +1,140 @@
+"""A run folder, as it stood when it was opened. Opening one runs nothing and needs no study file."""
+
+import hashlib
+import json
+from collections import Counter
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from copysynth.audio import Sound
+from copysynth.errors import InputError, suggest
+from copysynth.plan.model import SCORED_STAGES, Key, Plan, Recording
+from copysynth.runs.ledger import Ledger, Record
+from copysynth.runs.states import SETTLED, STATUSES, State, faulty_records, resolve
+from copysynth.runs.store import Store
+
+FORMAT = 1
+MARKER = "copysynth-run.json"
+
+
+def require_run_folder(folder: Path) -> None:
+    try:
+        version = int(json.loads((folder / MARKER).read_bytes())["format"])
+    except (FileNotFoundError, NotADirectoryError):
+        raise InputError(f"{folder} is not a run folder: it has no {MARKER}") from None
+    except (ValueError, LookupError, TypeError):
+        raise InputError(f"{folder / MARKER} is damaged") from None
+    if version > FORMAT:
+        raise InputError(
+            f"{folder} has the newer format {version}, and this copysynth reads up to {FORMAT}; upgrade it"
+        )
+
+
+class Run:
+    def __init__(self, folder: Path) -> None:
+        require_run_folder(folder)
+        self.folder = folder
+        self.store, self.ledger = Store(folder / "arrays"), Ledger(folder / "ledger.sqlite")
+
+    @cached_property
+    def plan_digest(self) -> str | None:
+        return next((digest for _, digest, _ in reversed(self.ledger.rows("plans"))), None)
+
+    @cached_property
+    def plan(self) -> Plan:
+        if self.plan_digest is None:
+            raise InputError(f"{self.folder} holds no frozen study yet")
+        return Plan.model_validate_json(self.store.get_bytes(self.plan_digest))
+
+    @cached_property
+    def recordings(self) -> dict[str, Recording]:
+        return {recording.id: recording for recording in self.plan.recordings}
+
+    @cached_property
+    def records(self) -> list[Record]:
+        return self.ledger.records()
+
+    @cached_property
+    def present(self) -> set[str]:
+        return self.store.present()
+
+    @cached_property
+    def pruned(self) -> set[str]:
+        return {array for (array,) in self.ledger.rows("pruned")} - self.present
+
+    @cached_property
+    def states(self) -> dict[str, State]:
+        return resolve(self.plan, self.records, self.ledger.rows("finished"), self.present | self.pruned)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes whenever anything that the tables show does."""
+        states = "".join(
+            f"{state.status}{state.attempt}{state.record and state.record.checksum}"
+            for state in self.states.values()
+        )
+        history = f"{self.plan_digest}{len(self.ledger.rows('attempts'))} {len(self.records)}"
+        return hashlib.sha256((history + states).encode()).hexdigest()
+
+    def unnoticed_faults(self) -> dict[tuple[int, str], str]:
+        """What is wrong with records that no attempt has yet set aside, by attempt and identity."""
+        present, finished = {record[:2] for record in self.records}, set(self.ledger.rows("finished"))
+        faults = dict.fromkeys(finished - present, "it finished, but its record is gone") | faulty_records(
+            self.records
+        )
+        noticed = {row[:2] for row in self.ledger.rows("set_aside")}
+        return {place: fault for place, fault in faults.items() if place not in noticed}
+
+    def keys(self, *stages: str) -> list[Key]:
+        return [key for key in self.plan.keys if key.stage in stages]
+
+    def coverage(self, *stages: str) -> dict[str, int]:
+        counts = Counter(self.states[key.identity].status for key in self.keys(*stages or SCORED_STAGES))
+        return {status: counts[status] for status in STATUSES if counts[status]}
+
+    @property
+    def is_complete(self) -> bool:
+        return all(state.status in SETTLED for state in self.states.values())
+
+    def attempts(self) -> list[dict[str, Any]]:
+        ended = dict(self.ledger.rows("endings"))
+        plans = {
+            attempt: (digest, json.loads(changes)) for attempt, digest, changes in self.ledger.rows("plans")
+        }
+        counts = Counter((record.attempt, record.status) for record in self.records)
+        return [
+            {
+                "attempt": attempt,
+                "started": started,
+                "ended": ended.get(attempt),
+                "only": only,
+                "plan": plans.get(attempt, (None, []))[0],
+                "changes": plans.get(attempt, (None, []))[1],
+                "counts": {status: counts[attempt, status] for status in STATUSES if counts[attempt, status]},
+                "environment": json.loads(environment),
+            }
+            for attempt, started, environment, only in self.ledger.rows("attempts")
+        ]
+
+    def recording(self, name: str) -> Recording:
+        if name not in self.recordings:
+            raise InputError(f"there is no recording '{name}'; {suggest(name, self.recordings)}")
+        return self.recordings[name]
+
+    def original(self, name: str) -> Sound:
+        return load_original(self.store, self.recording(name), self.plan.rate)
+
+    def sound(self, key: Key) -> Sound:
+        """The waveform of an output or a condition."""
+        state = self.states[key.identity]
+        if not state.record:
+            raise InputError(f"the {key} is {state.status}: {state.reason}")
+        if state.record.array in self.pruned:
+            raise InputError(f"the {key} was pruned")
+        return Sound(self.store.get(state.record.array), state.record.values["rate"])
+
+
+def load_original(store: Store, recording: Recording, rate: int) -> Sound:
+    start = recording.cut[0] if recording.cut else 0
+    return Sound(store.get(recording.master)[start : start + recording.samples], rate)

@@ -1,0 +1,82 @@
+"""Files named by the SHA-256 of their bytes: masters, features, waveforms and plans. None holds pickle."""
+
+import hashlib
+import io
+import os
+import re
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from copysynth.errors import InputError
+from copysynth.files import PARTIAL, write_atomically
+from copysynth.hashing import file_digest
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def path(self, digest: str) -> Path:
+        return self.folder / digest[:2] / digest
+
+    def put(self, arrays: np.ndarray | Mapping[str, Any]) -> str:
+        """One array as NPY, or named arrays as NPZ."""
+        buffer = io.BytesIO()
+        if isinstance(arrays, np.ndarray):
+            np.save(buffer, arrays, allow_pickle=False)
+        else:  # the prefix keeps a feature's name from being taken for one of savez's own arguments
+            np.savez(buffer, **{f"_{name}": array for name, array in arrays.items()})
+        return self.put_bytes(buffer.getbuffer())
+
+    def put_bytes(self, data: bytes | memoryview) -> str:
+        digest = hashlib.sha256(data).hexdigest()
+        if not self.path(digest).exists():
+            write_atomically(self.path(digest), data)
+        return digest
+
+    def get(self, digest: str) -> Any:
+        loaded = np.load(io.BytesIO(self.get_bytes(digest)), allow_pickle=False)
+        return loaded if isinstance(loaded, np.ndarray) else {name[1:]: loaded[name] for name in loaded}
+
+    def get_bytes(self, digest: str) -> bytes:
+        path = self.path(digest)
+        if not path.is_file() or hashlib.sha256(data := path.read_bytes()).hexdigest() != digest:
+            raise InputError(
+                f"arrays/{digest[:2]}/{digest} is absent or damaged; delete it and run the study again"
+            )
+        return data
+
+    def present(self) -> set[str]:
+        return {
+            name
+            for _, _, names in os.walk(self.folder)
+            for name in names
+            if re.fullmatch("[0-9a-f]{64}", name)
+        }
+
+    def damaged(self, changed_since_ns: int = 0) -> list[str]:
+        paths = [
+            path for path in map(self.path, self.present()) if path.stat().st_ctime_ns >= changed_since_ns
+        ]
+        with ThreadPoolExecutor(4) as threads:
+            return sorted(
+                p.name
+                for p, digest in zip(paths, threads.map(file_digest, paths), strict=True)
+                if digest != p.name
+            )
+
+    def clean(self) -> None:
+        """Remove half-written files, and files that changed since `mark_sound` and no longer match their names."""
+        for partial in self.folder.glob(f"*/*{PARTIAL}"):
+            partial.unlink()
+        mark = self.folder / "checked"
+        for digest in self.damaged(mark.stat().st_ctime_ns if mark.exists() else 0):
+            self.path(digest).unlink()
+
+    def mark_sound(self) -> None:
+        self.folder.mkdir(exist_ok=True)
+        (self.folder / "checked").touch()

@@ -1,0 +1,14 @@
+"""`copysynth selftest`: signals with known answers go through the real pipeline, and each gate judges one answer."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from copysynth.selftest import alignment, vocoder
+from copysynth.tables.gates import Gate
+
+
+def run_selftest() -> Iterator[Gate]:
+    for chain in (vocoder, alignment):
+        with tempfile.TemporaryDirectory() as folder:
+            yield from chain.gates(*chain.measure(Path(folder)))

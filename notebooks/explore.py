@@ -1,0 +1,58 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Exploring a run
+#
+# `open_run` reads a run folder and changes nothing in it. This notebook opens the demo's, so run `make
+# report` first, or name another.
+
+# %% tags=["parameters"]
+out = ""  # a run folder of a vocoder study
+
+# %%
+import copysynth
+from copysynth.locations import runs_folder
+
+run = copysynth.open_run(out or runs_folder() / "demo")
+run.summary
+
+# %% [markdown]
+# Every table is a DataFrame: `scores`, `summary`, `paired`, `bands`, `spectra` and `outputs`. These are
+# the lowest unedited scores of the first metric.
+
+# %%
+metric = run.scores["metric"].iloc[0]
+worst = run.worst(metric)
+worst
+
+# %% [markdown]
+# Any waveform is one call away. The players of one call share a gain.
+
+# %%
+recording, system = worst.iloc[0][["recording", "system"]]
+audio, rate = run.waveform(recording, system)
+run.listen(recording, "original", system)
+
+# %%
+run.spectrogram(recording, "original", system)
+
+# %% [markdown]
+# ## Trying a setting
+#
+# `try_system` takes a system as a study file would write it, and runs it on one recording in a worker
+# process. Nothing is added to the run.
+
+# %%
+trial = run.try_system(recording, {"kind": "apron", "fft": 4096, "npsd": 255}, metrics=["estoi", "mcd"])
+trial.scores
+
+# %%
+trial.listen(recording, "original", "trial")

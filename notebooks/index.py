@@ -1,0 +1,24 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% tags=["parameters"]
+study = "demo"  # a built-in study, or the path of a study file
+corpus = ""  # other recordings, as `--corpus`
+out = ""  # the run folder, as `--out`
+handoff = ""  # set by `copysynth report`, which holds the lock and the attempt
+
+# %%
+from copysynth.report.pages import overview
+from copysynth.report.session import Session
+
+page = Session(study, corpus, out, handoff).read()
+
+# %%
+overview.overview(page)
