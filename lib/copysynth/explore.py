@@ -17,6 +17,7 @@ from copysynth.report.page import Page
 from copysynth.runs.attempt import attempting
 from copysynth.runs.run import Run
 from copysynth.study import ORIGINAL, Request
+from copysynth.tables.selecting import select
 
 
 class Explorer:
@@ -94,10 +95,8 @@ class Explorer:
         for column, wanted in (("metric", metric), ("system", system)):
             if wanted is not None and wanted not in (known := set(scores[column])):
                 raise InputError(f"there is no {column} '{wanted}'; {suggest(wanted, known)}")
-        rows = scores[
-            (scores["metric"] == metric) & (scores["edit"] == edit) & (scores["status"] == "measured")
-        ]
-        rows = rows[rows["system"] == system] if system else rows[rows["system"] != ORIGINAL]
+        rows = select(scores, metric=metric, edit=edit, status="measured")
+        rows = select(rows, system=system) if system else rows[rows["system"] != ORIGINAL]
         better = self._page.vocoder.measures[metric]["better"] if self.plan.kind == "vocoder" else "higher"
         if better == "none":
             raise InputError(f"{metric} has no worst: neither direction is best")
@@ -106,7 +105,7 @@ class Explorer:
     def try_system(
         self, recording: str, system: Mapping[str, Any], edit: float = 0, metrics: Sequence[Any] = ("estoi",)
     ) -> "Explorer":
-        """A temporary run of one recording and one system, named `trial`. Give a plug-in's files by absolute path."""
+        """A temporary run of one recording and one system, named `trial`. Paths must be absolute."""
         temporary, original = tempfile.TemporaryDirectory(), self._run.recording(recording)
         folder = Path(temporary.name)
         (folder / "corpus").mkdir()

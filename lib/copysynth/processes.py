@@ -13,7 +13,7 @@ CGROUPS = Path("/sys/fs/cgroup")
 
 
 class Tethered:
-    """A process in a group of its own. The whole group ends on `kill`, or when this process dies in any way."""
+    """A process in a group of its own. The group ends on `kill`, or however this process dies."""
 
     def __init__(self, command: Sequence[str], **options: Any) -> None:
         self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True, **options)

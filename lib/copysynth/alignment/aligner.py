@@ -1,4 +1,4 @@
-"""An aligner times words, and perhaps phones, in 16 kHz audio: words that it is given, or that it recognises."""
+"""An aligner times words, given or recognised, and perhaps phones, in 16 kHz audio."""
 
 from pathlib import Path
 from typing import Any, ClassVar, Literal

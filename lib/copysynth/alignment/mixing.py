@@ -24,7 +24,7 @@ def reverberate(speech: np.ndarray, response: np.ndarray) -> np.ndarray:
 
 
 def add(speech: np.ndarray, sounds: Iterable[tuple[np.ndarray, int, float]]) -> np.ndarray:
-    """Add each (sound, first sample, SNR in dB), by the mean powers of the whole speech and the whole sound."""
+    """Add each (sound, first sample, SNR in dB), by the mean powers of the whole of both signals."""
     mixed, speech_power = speech.copy(), power(speech)
     for sound, start, snr_db in sounds:
         if sound.any():

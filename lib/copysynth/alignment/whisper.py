@@ -24,7 +24,12 @@ class WhisperModel(HubModel):
     def pipeline(self) -> Any:
         from transformers import pipeline
 
-        return pipeline("automatic-speech-recognition", str(self.folder), device=self.device, dtype="float32")
+        from copysynth.torch_runtime import pack_linear
+
+        loaded = pipeline("automatic-speech-recognition", str(self.folder), device=self.device, dtype="float32")
+        if self.device == "cpu":
+            pack_linear(loaded.model)
+        return loaded
 
     def decode(self, audio: np.ndarray, timestamps: bool | str) -> Any:
         seconds = len(audio) / RATE

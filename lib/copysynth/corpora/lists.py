@@ -14,7 +14,7 @@ SEPARATORS = ",;\t|"
 
 
 def read_list(path: Path, required: str, optional: Collection[str]) -> list[tuple[int, dict[str, str]]]:
-    """Rows by lower-case column name, with their line numbers. Titles above the header and blank rows are passed over."""
+    """Line numbers, and rows by lower-case column name. Titles and blank rows are passed over."""
     lines = io.StringIO(read_text(path, MAX_BYTES)).readlines()
     start, separator, header = _find_header(lines, required, path)
     for name in {required, *optional}:

@@ -1,4 +1,4 @@
-"""The members of VCTK 0.92 by file name: in a folder, in the zip, or fetched singly from the zip's address."""
+"""The members of VCTK 0.92 by file name: in a folder, in the zip, or fetched singly by range."""
 
 import io
 import time

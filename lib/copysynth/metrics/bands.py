@@ -61,7 +61,7 @@ class Bands(Component):
         }
 
     def band_powers(self, audio: np.ndarray, rate: int) -> np.ndarray:
-        """From one unwindowed DFT, scaled to sum to the mean square. The last band includes its upper edge."""
+        """From one unwindowed DFT, summing to the mean square. The last band includes its upper edge."""
         from scipy.fft import rfft
 
         spectrum = rfft(audio)

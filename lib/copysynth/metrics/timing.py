@@ -25,8 +25,8 @@ class Timing(SphinxModel, Metric):
     reads_text: ClassVar = True
     needs_sync: ClassVar = True
     caution: ClassVar = (
-        "Both sides of the timing measures are machine-aligned, by pocketsphinx in 10 ms frames. They show how "
-        "far one aligner's boundaries move, not where the true ones are. English only."
+        "Both sides of the timing measures are machine-aligned, by pocketsphinx in 10 ms frames. They show "
+        "how far one aligner's boundaries move, not where the true ones are. English only."
     )
 
     def prepare(self, original: np.ndarray, rate: int, text: str | None) -> Transcription:

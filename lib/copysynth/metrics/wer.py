@@ -18,8 +18,8 @@ class WordError(WhisperModel, Metric):
     measures: ClassVar = {"": Measure("Word error", "%", "lower")}
     reads_text: ClassVar = True
     caution: ClassVar = (
-        "Word error is a recogniser's, not a listener's, and is averaged over recordings. It is counted against "
-        "the transcript where the excerpt is whole, and otherwise against the original's recognition."
+        "Word error is a recogniser's, not a listener's, and is averaged over recordings. It is counted "
+        "against the transcript where the excerpt is whole, and otherwise against the original's recognition."
     )
 
     def basis(self, text: str | None) -> str:

@@ -84,7 +84,7 @@ def freeze(study: Study, request: Request, keep: Keep) -> Draft:
 
 
 def count_keys(study: Study) -> Counter[str]:
-    """The scored keys by metric and span, or by system and tier. No audio is decoded and nothing is fetched."""
+    """The scored keys by metric and span, or by system and tier. Nothing is decoded or fetched."""
     identities = dict.fromkeys(components_of(study), "")
     planned: Iterable[Planned]
     if isinstance(study, AlignmentStudy):

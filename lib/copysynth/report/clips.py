@@ -70,5 +70,6 @@ def pitch_picture(sound: Sound, seconds: float, edit: float, colour: str) -> byt
     )
     return (
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1000 100" preserveAspectRatio="none">'
-        f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="2" vector-effect="non-scaling-stroke"/></svg>'
+        f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="2" '
+        'vector-effect="non-scaling-stroke"/></svg>'
     ).encode()

@@ -66,7 +66,9 @@ def strips(rows: Sequence[Row], unit: str, zero: bool = False) -> bytes:
     with _panel(ROW * len(rows), left=0.12, bottom=0.42) as (axes, svg):
         edges = axes.get_yaxis_transform()
         # Past a point the dots become one picture, so that a figure does not grow with the corpus.
-        axes.set_rasterization_zorder(1.5 if sum(len(row.recordings) for row in rows) > MOST_VECTOR_POINTS else None)
+        axes.set_rasterization_zorder(
+            1.5 if sum(len(row.recordings) for row in rows) > MOST_VECTOR_POINTS else None
+        )
         for place, row in enumerate(rows):
             jitter = np.random.default_rng(place).uniform(-0.13, 0.13, len(row.recordings))
             behind = {"color": row.colour, "zorder": 1}
@@ -92,7 +94,9 @@ def lines(drawn: Sequence[Line], x_label: str, y_label: str, ticks: Sequence[Any
     with _panel(1.9, left=0.62, bottom=0.5 + legend) as (axes, svg):
         handles = []
         for index, line in enumerate(drawn):
-            style = {"marker": MARKERS[index % len(MARKERS)]} if ticks else {"ls": DASHES[index % len(DASHES)]}
+            style = (
+                {"marker": MARKERS[index % len(MARKERS)]} if ticks else {"ls": DASHES[index % len(DASHES)]}
+            )
             handles += axes.plot(line.x, line.y, color=line.colour, lw=1.5, ms=4.5, **style)
         axes.set(xlabel=x_label, ylabel=y_label)
         axes.locator_params("y", nbins=5, steps=[1, 2, 5, 10])

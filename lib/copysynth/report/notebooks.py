@@ -66,7 +66,7 @@ def _execute(name: str, scratch: Path, study: str) -> Any:
             language="python",
             progress_bar=False,
             stderr_file=sys.stderr,
-            start_timeout=600,
+            start_timeout=600, shutdown_kernel="immediate",
         )
     except papermill.PapermillExecutionError as error:
         if error.ename == InputError.__name__:
@@ -100,13 +100,15 @@ def _own_kernels(scratch: Path) -> Iterator[None]:
     ]
     command += [
         "--log-level=ERROR",
+        "--InteractiveShell.colors=nocolor",
+        "--InteractiveShell.xmode=Plain",
         "--InteractiveShellApp.ignore_cwd=True",
         "--HistoryManager.enabled=False",
     ]
     folder = scratch / "kernels" / KERNEL
     folder.mkdir(parents=True)
     (folder / "kernel.json").write_text(
-        json.dumps({"argv": command, "display_name": KERNEL, "language": "python"})
+        json.dumps({"argv": command, "display_name": KERNEL, "language": "python", "interrupt_mode": "message"})
     )
     logging.getLogger("papermill").disabled = True
     before = os.environ.get("JUPYTER_PATH", "")

@@ -67,7 +67,8 @@ class Page:
         """The address of a file. Its name is a hash and plain letters, never a user's text."""
         stem, _, suffix = name.rpartition(".")
         if self.site is None:
-            return f"data:{mimetypes.guess_type(name)[0] or 'text/plain'};base64,{base64.b64encode(data).decode()}"
+            kind = mimetypes.guess_type(name)[0] or "text/plain"
+            return f"data:{kind};base64,{base64.b64encode(data).decode()}"
         slug = "-".join(re.findall("[a-z0-9]+", stem.lower()))[:48]
         address = f"{folder}/{slug}-{hashlib.sha256(data).hexdigest()[:10]}.{suffix}"
         write_atomically(self.site / address, data)
@@ -105,7 +106,7 @@ class Page:
     def _figure(self, svg: bytes, title: str, subtitle: str, alt: str) -> Html:
         address = self.file("figures", f"{title}.svg", svg)
         width, height = (
-            round(float(points) * 4 / 3) for points in re.findall(rb'(?:width|height)="([\d.]+)pt"', svg)[:2]
+            round(float(size) * 4 / 3) for size in re.findall(rb'(?:width|height)="([\d.]+)pt"', svg)[:2]
         )
         caption = tag(
             "figcaption",

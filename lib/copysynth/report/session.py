@@ -1,4 +1,4 @@
-"""How a notebook drives its stage: inside the command's attempt, or alone with a lock and attempt of its own."""
+"""How a notebook drives its stage: inside the command's attempt, or alone in one of its own."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

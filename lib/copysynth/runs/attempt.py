@@ -121,7 +121,7 @@ class Attempt:
         )
 
     def _jobs(self, run: Run, stage: str) -> list[Job]:
-        """One component after another, so that each model loads once; the costliest first, so that the tail is short."""
+        """By component, so that each model loads once; the costliest first, for a short tail."""
         jobs: dict[Any, Job] = {}
         for key in self._outstanding(run):
             upstream = run.states[key.needs].record if key.needs else None

@@ -27,7 +27,7 @@ CREATE TABLE IF NOT EXISTS exports (folder TEXT, complete INTEGER, manifest TEXT
 
 
 class Record(NamedTuple):
-    """One try at one piece of work. `key` and `value` are JSON; `input` is the product that it was made from."""
+    """One try at some work. `key` and `value` are JSON; `input` is the product that it was made from."""
 
     attempt: int
     identity: str

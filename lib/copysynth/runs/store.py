@@ -70,7 +70,7 @@ class Store:
             )
 
     def clean(self) -> None:
-        """Remove half-written files, and files that changed since `mark_sound` and no longer match their names."""
+        """Remove half-written files, and any changed since `mark_sound` that no longer match their names."""
         for partial in self.folder.glob(f"*/*{PARTIAL}"):
             partial.unlink()
         mark = self.folder / "checked"

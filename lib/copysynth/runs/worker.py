@@ -81,7 +81,7 @@ def log_tail(log: Path) -> str:
 
 
 def tune_process() -> None:
-    """On Linux: be the first to go when memory runs out, and keep freed memory for the next layer's buffers."""
+    """On Linux: be the first to go when memory runs out, and keep freed memory for the next buffers."""
     with contextlib.suppress(OSError, AttributeError):
         libc = ctypes.CDLL(None)
         libc.mallopt(M_MMAP_THRESHOLD, 2**25)
@@ -107,11 +107,8 @@ def serve(parent: Connection, memory_gb: float) -> None:
                 os.dup2(file.fileno(), 2)
             parent.send(perform(task, log))
         except OSError as error:
-            parent.send(
-                Stopped(
-                    f"{'the disk is full' if error.errno in DISK_FULL else 'a result cannot be saved'}: {error}"
-                )
-            )
+            cause = "the disk is full" if error.errno in DISK_FULL else "a result cannot be saved"
+            parent.send(Stopped(f"{cause}: {error}"))
 
 
 if __name__ == "__main__":

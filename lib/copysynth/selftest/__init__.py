@@ -1,4 +1,4 @@
-"""`copysynth selftest`: signals with known answers go through the real pipeline, and each gate judges one answer."""
+"""`copysynth selftest`: signals with known answers go through the real pipeline."""
 
 import tempfile
 from collections.abc import Iterator

@@ -113,7 +113,7 @@ def gates(tables: AlignmentTables, again: AlignmentTables) -> list[Gate]:
 
 
 def _snr_error(tables: AlignmentTables, key: Key) -> float:
-    """What is left after the best-fitting copy of the speech is the music, which also plays through the padding."""
+    """The music is what the best-fitting copy of the speech leaves. SNR counts the padding too."""
     recording = tables.run.recordings[key.recording]
     speech, mixed = tables.run.original(key.recording).audio, tables.run.sound(key).audio
     kept = speech * (mixed @ speech) / (speech @ speech)

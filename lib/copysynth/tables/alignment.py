@@ -194,7 +194,7 @@ class AlignmentTables:
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        """One row for each key. Its value is the utterance's own F1, for finding cases; pooled figures use the counts."""
+        """One row for each key. The utterance's own F1 is for finding cases; pooling uses the counts."""
         rows = []
         for place, keys in self.keys.items():
             tally = self._scored[place][0]

@@ -1,4 +1,4 @@
-"""The published means of the 120-recording study, shown beside a run only where it measured the same thing."""
+"""The published means of the 120-recording study, shown only beside a run that measured the same."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from copysynth.corpora.vctk import FRAME
 from copysynth.locations import STUDIES
 from copysynth.plan.model import Part, Plan
 from copysynth.study import Request, VocoderStudy
+from copysynth.tables.selecting import select
 from copysynth.tables.vocoder import VocoderTables
 
 CREDIT = (
@@ -52,7 +53,7 @@ DISTANCES = {
 
 
 def beside_published(tables: VocoderTables) -> pd.DataFrame:
-    """Empty unless the recordings are the published ones. A row needs the same system and model, and every value."""
+    """Empty unless the recordings are the published ones. A row needs the same system and model too."""
     plan, rows = tables.plan, []
     study = Request(study=str(STUDIES / "vctk.yml")).load()[0]
     assert isinstance(study, VocoderStudy)
@@ -72,7 +73,7 @@ def beside_published(tables: VocoderTables) -> pd.DataFrame:
                 f"{tables.measures[metric]['label']}, {edit:+d} st"
                 if edit
                 else tables.measures[metric]["label"],
-                scores[(scores["metric"] == metric) & (scores["edit"] == edit) & (scores["span"] == span)],
+                select(scores, metric=metric, edit=edit, span=span),
                 "value",
                 means,
             )
@@ -82,7 +83,7 @@ def beside_published(tables: VocoderTables) -> pd.DataFrame:
         chosen += [
             (
                 f"{low}–{high} kHz, dB",
-                bands[(bands["low_khz"] == low) & (bands["high_khz"] == high)],
+                select(bands, low_khz=low, high_khz=high),
                 "delta_db",
                 means,
             )
@@ -91,7 +92,7 @@ def beside_published(tables: VocoderTables) -> pd.DataFrame:
         chosen += [
             (
                 f"{name.replace('_db', ', dB').replace('_', ' ')}, {ms} ms",
-                spectra[spectra["window_ms"] == ms],
+                select(spectra, window_ms=ms),
                 name,
                 means,
             )
@@ -99,7 +100,7 @@ def beside_published(tables: VocoderTables) -> pd.DataFrame:
         ]
         for label, frame, column, means in chosen:
             for system, published in zip(SYSTEMS, means, strict=False):
-                own = frame[frame["system"] == system]
+                own = select(frame, system=system)
                 complete = own["status"].isin(
                     ["measured", "unscorable"] if column == "delta_db" else ["measured"]
                 )

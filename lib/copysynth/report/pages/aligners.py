@@ -7,6 +7,7 @@ from copysynth.report.markup import Html, join, notice, number, series
 from copysynth.report.page import Page
 from copysynth.report.pages.frozen import settings_text
 from copysynth.report.pages.leaderboards import TRACKS
+from copysynth.tables.selecting import commonest_reason, select
 
 RECIPES = {
     "clean": "the recording as it is",
@@ -44,7 +45,7 @@ def passes(page: Page) -> Html:
     seconds = {recording.id: recording.samples / page.plan.rate for recording in page.plan.recordings}
     rows = []
     for name, own in page.aligned.outputs.groupby("system", sort=False):
-        part, done = page.plan.systems[str(name)], own[own["status"] == "measured"]
+        part, done = page.plan.systems[str(name)], select(own, status="measured")
         odd = done.loc[done["problems"] != "", "problems"]
         kinds = Counter(problem.partition(" ")[2] for text in odd for problem in text.split(", "))
         speed = (done["seconds"] / done["recording"].map(seconds)).median() if len(done) else float("nan")
@@ -61,7 +62,7 @@ def passes(page: Page) -> Html:
                 "Seconds a second": "–" if part.kind == "folder" else number(speed),
                 "Utterances with odd times": series(f"{count:,} {kind}" for kind, count in kinds.items())
                 or "none",
-                "Why missing": next(iter(own.loc[own["status"] != "measured", "reason"].mode()), ""),
+                "Why missing": commonest_reason(own),
             }
         )
     gold = (

@@ -4,6 +4,7 @@ from copysynth.report import figures
 from copysynth.report.markup import Html, grid, join, note, number
 from copysynth.report.page import Page
 from copysynth.study import ORIGINAL
+from copysynth.tables.selecting import commonest_reason
 
 DISTANCES = {
     "log_magnitude_db": ("Log-magnitude error", "dB", 2),
@@ -16,7 +17,7 @@ def band_power(page: Page) -> Html:
     for (low, high), band in page.vocoder.bands.groupby(["low_khz", "high_khz"], sort=False):
         drawn = []
         for system, own in band.groupby("system", sort=False):
-            values, lacking = own["delta_db"].dropna(), own.loc[own["status"] != "measured", "reason"]
+            values = own["delta_db"].dropna()
             figures_db = {
                 "Mean": values.mean(),
                 "Median": values.median(),
@@ -30,7 +31,7 @@ def band_power(page: Page) -> Html:
                     "Valid": f"{len(values):,} of {len(own):,}",
                 }
                 | {name: number(value, 2, signed=True) for name, value in figures_db.items()}
-                | {"Why missing": next(iter(lacking.mode()), "")}
+                | {"Why missing": commonest_reason(own)}
             )
             label = f"{system} ({len(values):,} of {len(own):,})"
             drawn.append(
@@ -112,9 +113,7 @@ def distances(page: Page) -> Html:
                 f"{name}, {window:g} ms" + (", dB" if unit == "dB" else ""): number(mean, digits)
                 for window, mean in means.items()
             }
-        rows.append(
-            row | {"Why missing": next(iter(first.loc[first["status"] != "measured", "reason"].mode()), "")}
-        )
+        rows.append(row | {"Why missing": commonest_reason(first)})
     facts = f"lower is best · takes in all of 0–{page.plan.rate / 2000:g} kHz"
     for column, (name, unit, _) in DISTANCES.items():
         by_system = (

@@ -20,6 +20,7 @@ from copysynth.report.page import Page
 from copysynth.report.pages.scores import facts, group_name, legend
 from copysynth.study import ORIGINAL
 from copysynth.tables import published
+from copysynth.tables.selecting import select
 from copysynth.tables.summaries import GROUP
 
 MOST_SYSTEMS_FOR_ALL_PAIRS = 4
@@ -66,7 +67,7 @@ def shown_pairs(page: Page) -> pd.DataFrame:
         return paired
     baseline = baseline or names[0]
     return pd.concat(
-        [reversed_pairs(paired[paired["system_a"] == baseline]), paired[paired["system_b"] == baseline]]
+        [reversed_pairs(select(paired, system_a=baseline)), select(paired, system_b=baseline)]
     ).sort_index()
 
 
@@ -88,7 +89,7 @@ def paired_panel(page: Page, pairs: pd.DataFrame) -> Html | None:
         page.vocoder.measures[metric],
         digits_for(pairs["recording_mean"]),
     )
-    scores = scores[(scores["metric"] == metric) & (scores["edit"] == edit) & (scores["span"] == span)]
+    scores = select(scores, metric=metric, edit=edit, span=span)
     values, rows = scores.pivot(index=["speaker", "recording"], columns="system", values="value"), []
     for pair in pairs.itertuples():
         differences = (values[pair.system_a] - values[pair.system_b]).dropna()
@@ -134,7 +135,7 @@ def paired_differences(page: Page) -> Html:
             }
             for pair in pairs.itertuples()
         ]
-        flagged = page.vocoder.summary.query("metric == @metric and flag != ''")
+        flagged = select(page.vocoder.summary, metric=metric).query("flag != ''")
         cautions = [
             measure["caution"],
             *dict.fromkeys(f"{row.system} {row.flag}." for row in flagged.itertuples()),
@@ -144,7 +145,7 @@ def paired_differences(page: Page) -> Html:
             f"{measure['label']}: paired differences",
             rows,
             facts(measure),
-            page.vocoder.paired.query("metric == @metric"),
+            select(page.vocoder.paired, metric=metric),
         )
         caution = tag("p.caution", " ".join(cautions)) if any(cautions) else None
         sections.append(
@@ -173,7 +174,7 @@ def against_edit(page: Page) -> Html:
                 own["mean"],
             )
             for name in page.plan.systems
-            if len(own := complete[complete["system"] == name]) > 1
+            if len(own := select(complete, system=name)) > 1
         ]
         if drawn:
             measure = page.vocoder.measures[str(metric)]

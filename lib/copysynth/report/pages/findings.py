@@ -8,6 +8,7 @@ from copysynth.errors import counted
 from copysynth.report.markup import Html, between, digits_for, join, number, series, tag
 from copysynth.report.page import Page
 from copysynth.report.pages.comparison import contenders, reversed_pairs
+from copysynth.tables.selecting import select
 
 MOST_NAMED = 4
 
@@ -15,7 +16,7 @@ MOST_NAMED = 4
 def headline_groups(page: Page) -> list[tuple[str, str]]:
     """The metric and span of each single-number measure, unedited."""
     summary = page.vocoder.summary
-    spans = summary[summary["edit"] == 0].groupby("metric", sort=False)["span"].first()
+    spans = select(summary, edit=0).groupby("metric", sort=False)["span"].first()
     return [
         (str(metric), span)
         for metric, span in spans.items()
@@ -25,7 +26,7 @@ def headline_groups(page: Page) -> list[tuple[str, str]]:
 
 def metric_finding(page: Page, metric: str, span: str) -> Html:
     measure, summary = page.vocoder.measures[metric], page.vocoder.summary
-    group = summary[(summary["metric"] == metric) & (summary["edit"] == 0) & (summary["span"] == span)]
+    group = select(summary, metric=metric, edit=0, span=span)
     group = group[group["system"].isin(contenders(page) or list(page.plan.systems))]
     flagged = group.loc[group["flag"] != "", "system"]
     caveat = f" An undeclared lag lowers the standing of {series(flagged)}." if len(flagged) else ""
@@ -44,10 +45,8 @@ def _sentence(page: Page, group: pd.DataFrame, better: str) -> str:
         lacking = (
             group[group["measured"] < group["measured"].max()] if group["measured"].nunique() > 1 else group
         )
-        return (
-            "Not ranked: "
-            f"{series((f'{row.system} has {row.measured:,} of {row.planned:,} recordings' for row in lacking.itertuples()), MOST_NAMED)}."
-        )
+        counts = (f"{row.system} has {row.measured:,} of {row.planned:,} recordings" for row in lacking.itertuples())
+        return f"Not ranked: {series(counts, MOST_NAMED)}."
     if len(ranked) < 2:
         return (
             f"{'The mean of' if len(group) == 1 else 'Unranked means:'} "
@@ -71,11 +70,9 @@ def _sentence(page: Page, group: pd.DataFrame, better: str) -> str:
 
 def _pair(page: Page, first: Any, second: str) -> Any:
     paired = page.vocoder.paired
-    paired = paired[
-        (paired["metric"] == first["metric"]) & (paired["edit"] == 0) & (paired["span"] == first["span"])
-    ]
+    paired = select(paired, metric=first["metric"], edit=0, span=first["span"])
     both_ways = pd.concat([paired, reversed_pairs(paired)])
-    return both_ways[(both_ways["system_a"] == first["system"]) & (both_ways["system_b"] == second)].iloc[0]
+    return select(both_ways, system_a=first["system"], system_b=second).iloc[0]
 
 
 def band_finding(page: Page) -> Html | None:
@@ -101,7 +98,7 @@ def band_finding(page: Page) -> Html | None:
 def edit_finding(page: Page) -> Html | None:
     shifts, flags = page.vocoder.shifts.dropna(subset="value"), page.vocoder.flags
     medians = shifts[shifts["edit"] != 0].groupby(["system", "edit"])["value"].median()
-    missed = flags[flags["kind"] == "edit"]
+    missed = select(flags, kind="edit")
     errors = [
         abs(shift - edit) * 100
         for (system, edit), shift in medians.items()

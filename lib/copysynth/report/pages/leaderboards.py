@@ -8,6 +8,7 @@ from copysynth.report import figures
 from copysynth.report.markup import Html, between, folded, grid, join, note, notice, number, series, tag
 from copysynth.report.page import Page
 from copysynth.tables.alignment import ERROR_RATE, F1, MAE, NOISY
+from copysynth.tables.selecting import select
 
 TRACKS = {1: "given the words", 2: "recognising the words"}
 HEADLINES = {
@@ -32,9 +33,7 @@ def first_condition(page: Page, rows: pd.DataFrame) -> str:
 
 
 def _standing(rows: pd.DataFrame, measure: str, condition: str) -> pd.DataFrame:
-    return rows[(rows["measure"] == measure) & (rows["condition"] == condition)].sort_values(
-        "rank", kind="stable"
-    )
+    return select(rows, measure=measure, condition=condition).sort_values("rank", kind="stable")
 
 
 def board_panel(page: Page, title: str, rows: pd.DataFrame) -> Html:
@@ -48,11 +47,11 @@ def board_panel(page: Page, title: str, rows: pd.DataFrame) -> Html:
 
 def board_table(page: Page, title: str, rows: pd.DataFrame, measure: str) -> Html:
     name, facts, digits = HEADLINES[measure]
-    own, shown = rows[rows["measure"] == measure], []
+    own, shown = select(rows, measure=measure), []
     for system in dict.fromkeys(
         [*_standing(rows, measure, first_condition(page, rows))["system"], *own["system"]]
     ):
-        cells = own[own["system"] == system]
+        cells = select(own, system=system)
         row = {"System": page.system(system)}
         for cell in cells.itertuples():
             value = tag(
@@ -121,7 +120,7 @@ def _conditions_panel(page: Page, rows: pd.DataFrame) -> Html | None:
 
 
 def _tolerance_panel(page: Page, track: int, tier: str, condition: str) -> Html | None:
-    curves = page.aligned.tolerances.query("track == @track and tier == @tier and condition == @condition")
+    curves = select(page.aligned.tolerances, track=track, tier=tier, condition=condition)
     drawn = [
         figures.Line(str(system), page.colour(str(system)), own["tolerance_ms"], 100 * own["share"])
         for system, own in curves.groupby("system", sort=False)
@@ -135,7 +134,7 @@ def _tolerance_panel(page: Page, track: int, tier: str, condition: str) -> Html 
 
 
 def _paired(page: Page, title: str, track: int, tier: str) -> Html | None:
-    pairs = page.aligned.paired.query("track == @track and tier == @tier")
+    pairs = select(page.aligned.paired, track=track, tier=tier)
     rows: dict[tuple[str, str, str], dict[str, object]] = {}
     for pair in pairs.itertuples():
         name, _, digits = HEADLINES[pair.measure]
@@ -160,7 +159,7 @@ def _paired(page: Page, title: str, track: int, tier: str) -> Html | None:
 
 def _details(page: Page, title: str, rows: pd.DataFrame) -> Html:
     condition, shown = first_condition(page, rows), {}
-    for cell in rows[rows["condition"] == condition].itertuples():
+    for cell in select(rows, condition=condition).itertuples():
         is_count = pd.isna(cell.low) and pd.notna(cell.value)
         digits = 0 if is_count else 1 if cell.measure.endswith(("_pct", "_ms")) else 3
         row = shown.setdefault(cell.measure, {"Measure": cell.measure})
@@ -176,7 +175,7 @@ def phone_classes(page: Page) -> Html:
     panels = []
     for (track, system), rows in page.aligned.phone_classes.groupby(["track", "system"], sort=False):
         condition = first_condition(page, rows)
-        own = rows[rows["condition"] == condition]
+        own = select(rows, condition=condition)
         drawn = [
             figures.Row(f"{name} ({count:,})", page.colour(system), error, number(error, 1))
             for name, count, error in zip(own["class"], own["boundaries"], own["mae_ms"], strict=True)
@@ -199,7 +198,7 @@ def gates(page: Page) -> Html:
 
 def cautions(page: Page) -> Html:
     generated = [name for name, part in page.plan.conditions.items() if part.declared.get("generated")]
-    failed = page.aligned.gates.query("status == 'fail'")
+    failed = select(page.aligned.gates, status="fail")
     return join(
         notice(
             f"The sources for {series(generated)} were generated, so these figures do not compare with "
@@ -248,9 +247,7 @@ def _finding(page: Page, track: int, tier: str, rows: pd.DataFrame) -> str:
     if len(scored) > 1:
         second = scored.iloc[1]
         names = [first["system"], second["system"]]
-        pairs = page.aligned.paired.query(
-            "track == @track and tier == @tier and condition == @condition and measure == @F1"
-        )
+        pairs = select(page.aligned.paired, track=track, tier=tier, condition=condition, measure=F1)
         pair = pairs[pairs["system_a"].isin(names) & pairs["system_b"].isin(names)].iloc[0]
         low, high = (
             (pair["low"], pair["high"]) if pair["system_a"] == names[0] else (-pair["high"], -pair["low"])

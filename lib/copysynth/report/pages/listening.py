@@ -1,4 +1,4 @@
-"""Players for a vocoder study. They are plain audio elements, which assets/listen.js turns into a switcher."""
+"""Players for a vocoder study. Plain audio elements, which assets/listen.js turns into a switcher."""
 
 import math
 
@@ -14,6 +14,7 @@ from copysynth.report.page import Page
 from copysynth.report.pages.comparison import contenders
 from copysynth.report.pages.findings import headline_groups
 from copysynth.study import ORIGINAL
+from copysynth.tables.selecting import select
 
 WORST_EACH = 2
 NO_AUDIO = "This site was built without audio, spectrograms or transcripts."
@@ -139,19 +140,19 @@ def _example(page: Page, name: str) -> Html:
 
 
 def _worst(page: Page) -> tuple[str, list[tuple[str, str, float]]]:
-    """By the first metric that has values: its label, and each system's worst recordings with their scores."""
+    """By the first metric that has values: its label, and each system's worst recordings and scores."""
     scores = page.vocoder.scores.dropna(subset="value")
     for metric, span in headline_groups(page):
         measure, rows = (
             page.vocoder.measures[metric],
-            scores.query("metric == @metric and edit == 0 and span == @span"),
+            select(scores, metric=metric, edit=0, span=span),
         )
         if len(rows) and measure["better"] != "none":
             rows = rows.sort_values("value", ascending=measure["better"] == "higher", kind="stable")
             worst = [
                 (name, row.recording, row.value)
                 for name in contenders(page)
-                for row in rows[rows["system"] == name][:WORST_EACH].itertuples()
+                for row in select(rows, system=name)[:WORST_EACH].itertuples()
             ]
             return measure["label"], worst
     return "", []

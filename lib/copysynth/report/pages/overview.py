@@ -4,6 +4,7 @@ from copysynth.errors import counted
 from copysynth.report.markup import Html, bullets, edit_name, grid, join, note, notice, series, tag
 from copysynth.report.page import Page
 from copysynth.report.pages import comparison, coverage, findings, frozen, leaderboards, scores, synthesis
+from copysynth.tables.selecting import select
 
 MOST_PANELS = 4
 
@@ -76,11 +77,11 @@ def _vocoder(page: Page) -> tuple[list[Html], Html, Html, Html]:
 
     pairs, panels = comparison.shown_pairs(page), []
     for metric, span in groups:
-        place = "metric == @metric and edit == 0 and span == @span"
-        if len(panels) < MOST_PANELS and tables.summary.query(place)["measured"].any():
+        place = {"metric": metric, "edit": 0, "span": span}
+        if len(panels) < MOST_PANELS and select(tables.summary, **place)["measured"].any():
             panels.append(
-                comparison.paired_panel(page, pairs.query(place))
-                or scores.means_panel(page, tables.summary.query(place), tables.scores.query(place))
+                comparison.paired_panel(page, select(pairs, **place))
+                or scores.means_panel(page, select(tables.summary, **place), select(tables.scores, **place))
             )
     figure = (
         join(tag("h2", "Recording by recording"), grid(panels), scores.legend(page)) if panels else join()

@@ -22,6 +22,7 @@ from copysynth.report.markup import (
 )
 from copysynth.report.page import Page
 from copysynth.tables.intervals import FEWEST_SPEAKERS
+from copysynth.tables.selecting import select
 
 DIRECTIONS = {"higher": "higher is best", "lower": "lower is best", "none": "not ranked"}
 SPANS = {"full": "whole outputs", "common": "common span"}
@@ -104,10 +105,10 @@ def all_metrics(page: Page) -> Html:
 
 def measure_section(page: Page, metric: str) -> Html:
     measure, summary, scores = page.vocoder.measures[metric], page.vocoder.summary, page.vocoder.scores
-    summary, scores = summary[summary["metric"] == metric], scores[scores["metric"] == metric]
+    summary, scores = select(summary, metric=metric), select(scores, metric=metric)
     digits, panels, rows = digits_for(summary["mean"]), [], []
     for (edit, span), group in summary.groupby(["edit", "span"], sort=False):
-        in_group = scores[(scores["edit"] == edit) & (scores["span"] == span)]
+        in_group = select(scores, edit=edit, span=span)
         if group["measured"].any():
             panels.append(means_panel(page, group, in_group))
         for row in group.itertuples():
@@ -152,7 +153,7 @@ def means_panel(page: Page, group: pd.DataFrame, scores: pd.DataFrame) -> Html:
     """`group` is one metric, edit and span of the summary, and `scores` its rows."""
     first, digits, rows = group.iloc[0], digits_for(group["mean"]), []
     for row in group.itertuples():
-        own = scores[scores["system"] == row.system].dropna(subset="value")
+        own = select(scores, system=row.system).dropna(subset="value")
         label = (
             row.system
             + (" (flagged)" if row.flag else "")

@@ -6,6 +6,7 @@ import pandas as pd
 from copysynth.report import figures
 from copysynth.report.markup import Html, edit_name, grid, join, notice, number
 from copysynth.report.page import Page
+from copysynth.tables.selecting import commonest_reason, select
 
 
 def flags(page: Page) -> Html:
@@ -17,7 +18,7 @@ def flags(page: Page) -> Html:
 def outputs(page: Page) -> Html:
     rows = []
     for (system, edit), own in page.vocoder.outputs.groupby(["system", "edit"], sort=False):
-        made = own[own["status"] == "measured"]
+        made = select(own, status="measured")
         rows.append(
             {
                 "System": page.system(system),
@@ -29,7 +30,7 @@ def outputs(page: Page) -> Html:
                 "Extra length, ms": number(made["excess_ms"].median(), 1, signed=True),
                 "Highest peak": number(made["peak"].max(), 2),
                 "At full scale": f"{(made['clipped'] > 0).sum():,}" if len(made) else "missing",
-                "Why missing": next(iter(own.loc[own["status"] != "measured", "reason"].mode()), ""),
+                "Why missing": commonest_reason(own),
             }
         )
     caption = (
@@ -41,7 +42,7 @@ def outputs(page: Page) -> Html:
 
 def cost(page: Page) -> Html:
     table = page.vocoder.outputs
-    made = table[(table["edit"] == 0) & (table["status"] == "measured")]
+    made = select(table, edit=0, status="measured")
     made = made[[page.plan.systems[name].kind != "folder" for name in made["system"]]] if len(made) else made
     seconds = made["recording"].map({each.id: each.samples / page.plan.rate for each in page.plan.recordings})
     speeds = (made["seconds"] + made["analysis_seconds"].fillna(0)) / seconds
