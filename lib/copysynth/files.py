@@ -11,6 +11,7 @@ from pathlib import Path
 from copysynth.errors import InputError
 
 PARTIAL = ".copysynth-partial"
+MARKER = "copysynth-run.json"  # what makes a folder a run folder
 
 
 def read_text(path: Path, max_bytes: int = 500_000_000) -> str:
@@ -46,7 +47,7 @@ def find_files(folder: Path, suffixes: Collection[str], limit: int = 1_000_000) 
     visited = set()
     for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
         here = Path(parent)
-        if here.resolve() in visited or "copysynth-run.json" in names:
+        if here.resolve() in visited or MARKER in names:
             folders.clear()
             continue
         visited.add(here.resolve())

@@ -6,9 +6,11 @@ import pandas as pd
 
 from copysynth.audio import write_exact_wav
 from copysynth.errors import InputError
+from copysynth.files import MARKER
 from copysynth.hashing import sound_digest
+from copysynth.plan.model import Key
 from copysynth.runs.attempt import attempting
-from copysynth.runs.run import MARKER, Run
+from copysynth.runs.run import Run
 from copysynth.study import Request
 from copysynth.tables.export import csv_text
 
@@ -23,10 +25,8 @@ def export_inputs(request: Request, target: Path) -> int:
             attempt.work("condition")
         folder = attempt.folder
     run, rows = Run(folder), []
-    inputs = [(key, key.recording) for key in run.keys("condition")] or [
-        (None, name) for name in run.recordings
-    ]
-    for key, name in inputs:
+    inputs: list[tuple[Key | None, str]] = [(key, key.recording) for key in run.keys("condition")]
+    for key, name in inputs or [(None, name) for name in run.recordings]:
         path = Path(key.condition if key else "", f"{name}.wav")
         recording, sound = run.recordings[name], run.sound(key) if key else run.original(name)
         if not (target / path).resolve().is_relative_to(target.resolve()):

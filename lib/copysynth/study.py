@@ -43,8 +43,8 @@ Name = Annotated[str, AfterValidator(_usable_name)]
 class Limits(Settings):
     """For each key, in its worker."""
 
-    seconds: float = Field(600, gt=0, le=1e6)
-    memory_gb: float | None = Field(None, ge=0.5)
+    seconds: float = Field(default=600, gt=0, le=1e6)
+    memory_gb: float | None = Field(default=None, ge=0.5)
 
 
 class Site(Settings):
@@ -68,7 +68,7 @@ class VocoderStudy(BaseStudy):
     rate: int = Field(48_000, ge=16_000, le=48_000)
     edits: Edits = [0, -3, 3]
     systems: dict[Name, AnySystem] = Field(min_length=1, max_length=100)
-    metrics: list[AnyMetric] = Field(default_factory=lambda: [Estoi()])
+    metrics: list[AnyMetric] = [Estoi()]
     check_edits: bool = True
     intervals: bool = True
     ranks_need: Literal["scorable", "all"] = "scorable"

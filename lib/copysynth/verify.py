@@ -40,7 +40,7 @@ def verify(folder: Path) -> list[str]:
 
 def _array_faults(run: Run) -> Iterator[str]:
     damaged = run.store.damaged()
-    owners = {run.plan_digest: "the plan"}
+    owners = {run.plan_digest: "the plan"} if run.plan_digest else {}
     if run.plan_digest not in damaged:
         owners |= {recording.master: f"the master of {recording.id}" for recording in run.plan.recordings}
         arrays = {record.identity: record.array for record in run.records}
@@ -52,7 +52,7 @@ def _array_faults(run: Run) -> Iterator[str]:
             f"arrays/{digest[:2]}/{digest} does not match its hash: {owners.get(digest, 'an earlier result')}"
         )
     for digest in owners.keys() - run.present - run.pruned:
-        yield f"arrays/{str(digest)[:2]}/{digest} is gone: {owners[digest]}"
+        yield f"arrays/{digest[:2]}/{digest} is gone: {owners[digest]}"
 
 
 def _record_faults(run: Run) -> Iterator[str]:

@@ -65,13 +65,11 @@ class Ctc(HubModel, Aligner):
             return Transcription([])
         log_probabilities, step = self.emissions(audio)
         states = best_path(log_probabilities, np.array(targets), tokenizer.pad_token_id)
-        frames = [
-            (word, *np.searchsorted(states, [2 * first + 1, 2 * last + 2]).tolist())
-            for word, first, last in spans
-        ]
-        return Transcription(
-            [(word, round(start * step, 6), round(end * step, 6)) for word, start, end in frames]
-        )
+
+        def entered(state: int) -> float:
+            return round(int(np.searchsorted(states, state)) * step, 6)
+
+        return Transcription([(word, entered(2 * a + 1), entered(2 * b + 2)) for word, a, b in spans])
 
     def _spell(self, word: str, vocabulary: dict[str, int], delimiter: int | None) -> list[int]:
         """In the model's own letters where it has them all; otherwise as the word is spoken in English."""

@@ -40,9 +40,8 @@ def _talker(samples: int, random: np.random.Generator) -> np.ndarray:
     f0, syllables, length = random.uniform(90, 230), [], 0
     while length < samples:
         size = int(RATE * random.uniform(0.12, 0.3))
-        pulses = np.diff(
-            np.floor(np.cumsum(f0 * np.linspace(*random.uniform(0.85, 1.15, 2), size + 1)) / RATE)
-        )
+        first, last = random.uniform(0.85, 1.15, 2)
+        pulses = np.diff(np.floor(np.cumsum(f0 * np.linspace(first, last, size + 1)) / RATE))
         formants = random.uniform([300, 900, 2400], [800, 2200, 3200])
         voice = sum(lfilter(*iirpeak(hz, hz / 100, RATE), pulses) / n for n, hz in enumerate(formants, 1))
         syllables.append(voice * np.hanning(size))

@@ -12,7 +12,7 @@ DIAGONAL, DELETION, INSERTION = 0, 1, 2
 
 def match(gold: Units, hypothesis: Units) -> np.ndarray:
     """For each gold unit, the index of its partner, or −1. Utterances of like size are matched together."""
-    rows, columns = gold.count(), hypothesis.count()
+    rows, columns = gold.sizes(), hypothesis.sizes()
     sizes = np.maximum(rows, columns)
     if sizes.max(initial=0) > MOST_UNITS:
         raise InputError(

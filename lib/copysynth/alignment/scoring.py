@@ -37,13 +37,13 @@ def score_tier(golds: Sequence[Transcription], hypotheses: Sequence[Transcriptio
         was_given = np.array([each.given_words is not None for each in hypotheses], bool)[gold.utterance]
         gold_flags = np.where(was_given, _partner_codes(given, match(gold, given)) == gold.code, matched)
 
-    paired = gold.count(partners >= 0)
+    paired = gold.sizes(partners >= 0)
     counts = {
-        "edits.n_gold": gold.count(),
-        "edits.matched": gold.count(matched),
-        "edits.sub": paired - gold.count(matched),
-        "edits.del": gold.count() - paired,
-        "edits.ins": hypothesis.count() - paired,
+        "edits.n_gold": gold.sizes(),
+        "edits.matched": gold.sizes(matched),
+        "edits.sub": paired - gold.sizes(matched),
+        "edits.del": gold.sizes() - paired,
+        "edits.ins": hypothesis.sizes() - paired,
     }
     sides = {
         "label_f1": [

@@ -33,10 +33,9 @@ class SphinxModel(Component):
     def aligner(self) -> Any:
         from pocketsphinx import Decoder
 
-        # Wide beams, or noise prunes away every path that reaches the last word.
-        return Decoder(
-            samprate=RATE, lm=None, bestpath=False, beam=1e-100, pbeam=1e-100, wbeam=1e-80, loglevel="FATAL"
-        )
+        # The widest beams, or noise prunes away every path that reaches the last word.
+        beams = dict.fromkeys(["beam", "pbeam", "wbeam"], 1e-300)
+        return Decoder(samprate=RATE, lm=None, bestpath=False, loglevel="FATAL", **beams)
 
     def align(self, audio: np.ndarray, words: list[str]) -> Transcription:
         decoder, readings = self.aligner, [spoken(word) for word in words]

@@ -20,7 +20,7 @@ class Units(NamedTuple):
     def where(self, keep: np.ndarray) -> "Units":
         return Units(self.code[keep], self.start[keep], self.end[keep], self.utterance[keep], self.utterances)
 
-    def count(self, which: np.ndarray | slice = slice(None)) -> np.ndarray:
+    def sizes(self, which: np.ndarray | slice = slice(None)) -> np.ndarray:
         return np.bincount(self.utterance[which], minlength=self.utterances)
 
     @property

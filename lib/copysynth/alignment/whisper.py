@@ -9,6 +9,7 @@ from pydantic import Field
 from copysynth.alignment.aligner import RATE, Aligner, HubModel
 from copysynth.alignment.formats import timed
 from copysynth.alignment.intervals import Transcription
+from copysynth.alignment.services import whisper
 from copysynth.alignment.words import trimmed
 
 TOKENS_PER_SECOND = 12  # well above speech; it stops a repetition loop early
@@ -26,7 +27,9 @@ class WhisperModel(HubModel):
 
         from copysynth.torch_runtime import pack_linear
 
-        loaded = pipeline("automatic-speech-recognition", str(self.folder), device=self.device, dtype="float32")
+        loaded = pipeline(
+            "automatic-speech-recognition", str(self.folder), device=self.device, dtype="float32"
+        )
         if self.device == "cpu":
             pack_linear(loaded.model)
         return loaded
@@ -62,7 +65,5 @@ class Whisper(WhisperModel, Aligner):
     cosmetic: ClassVar = HubModel.cosmetic | Aligner.cosmetic
 
     def recognise(self, audio: np.ndarray) -> Transcription:
-        return timed(
-            [(trimmed(each["text"]), *each["timestamp"]) for each in self.decode(audio, "word")["chunks"]],
-            None,
-        )
+        words = whisper(self.decode(audio, "word"))
+        return timed([(trimmed(word), start, end) for word, start, end in words], None)

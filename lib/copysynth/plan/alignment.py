@@ -39,10 +39,10 @@ def alignment_keys(
     study: AlignmentStudy, recordings: list[Recording], identities: Identities, saved: Saved
 ) -> Iterator[Planned]:
     sounds = {}
-    for name, condition in study.condition_components().items():
+    for name, change in study.condition_components().items():
         recipes: dict[str, Any] = {}
         for recording in recordings:
-            recipe, content = _recipe(condition, recording, recipes)
+            recipe, content = _recipe(change, recording, recipes)
             made_from = identify(
                 identities["conditions", name], recording.master, recording.cut, recording.samples, content
             )

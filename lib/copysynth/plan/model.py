@@ -2,6 +2,7 @@
 
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 from pydantic import BaseModel
 
 from copysynth.alignment.intervals import Transcription
@@ -57,6 +58,9 @@ class Recording(BaseModel):
     @property
     def exact_text(self) -> str | None:
         return self.text if self.whole else None
+
+    def excerpt(self, master: np.ndarray) -> np.ndarray:
+        return master[self.cut[0] if self.cut else 0 :][: self.samples]
 
 
 class FrozenFile(BaseModel):

@@ -60,9 +60,8 @@ def freeze_component(component: Component, models: Path | None) -> Frozen:
     except Unavailable as error:
         paths, unavailable = {}, str(error)
     for label, path in paths.items():
-        digest = (
-            files[label].sha256 if label in files else file_digest(path)
-        )  # a pinned file was just checked
+        # A pinned file was just checked.
+        digest = files[label].sha256 if label in files else file_digest(path)
         files[label] = FrozenFile(sha256=digest, bytes=path.stat().st_size)
     settings, libraries = component.model_dump(mode="json", warnings=False), component.versions()
     shaping = {name: value for name, value in settings.items() if name not in {*component.cosmetic, "files"}}

@@ -66,7 +66,8 @@ def _execute(name: str, scratch: Path, study: str) -> Any:
             language="python",
             progress_bar=False,
             stderr_file=sys.stderr,
-            start_timeout=600, shutdown_kernel="immediate",
+            start_timeout=600,
+            shutdown_kernel="immediate",
         )
     except papermill.PapermillExecutionError as error:
         if error.ename == InputError.__name__:
@@ -108,7 +109,9 @@ def _own_kernels(scratch: Path) -> Iterator[None]:
     folder = scratch / "kernels" / KERNEL
     folder.mkdir(parents=True)
     (folder / "kernel.json").write_text(
-        json.dumps({"argv": command, "display_name": KERNEL, "language": "python", "interrupt_mode": "message"})
+        json.dumps(
+            {"argv": command, "display_name": KERNEL, "language": "python", "interrupt_mode": "message"}
+        )
     )
     logging.getLogger("papermill").disabled = True
     before = os.environ.get("JUPYTER_PATH", "")

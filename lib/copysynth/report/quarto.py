@@ -130,7 +130,7 @@ def _as_page(executed: Any, header: Html) -> Any:
 
     cells = [v4.new_markdown_cell(_raw(header + Html('<main id="content">')))]
     for cell in executed.cells:
-        if cell.cell_type == "markdown" and "lab-only" not in cell.metadata.get("tags", ()):
+        if cell.cell_type == "markdown":
             cells.append(v4.new_markdown_cell(cell.source))
         for shown in (output.data for output in cell.get("outputs", ()) if "data" in output):
             if "image/png" in shown:

@@ -90,9 +90,8 @@ class Parcel:
 
 
 def _perform(parcel: Parcel) -> list[Record]:
-    for rules in {
-        rules for rules, _ in list(_workers) if not rules.scratch.exists()
-    }:  # of a run that was killed
+    killed_runs = {rules for rules, _ in list(_workers) if not rules.scratch.exists()}
+    for rules in killed_runs:
         _close_workers(rules)
     worker = _workers.setdefault((parcel.rules, threading.get_ident()), Worker(parcel.rules))
     return [worker.perform(task) for task in parcel.job]

@@ -10,8 +10,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from copysynth.errors import InputError, some
-from copysynth.files import PARTIAL, write_atomically
-from copysynth.runs.run import FORMAT, MARKER, Run, require_run_folder
+from copysynth.files import MARKER, PARTIAL, write_atomically
+from copysynth.runs.run import FORMAT, Run, require_run_folder
 
 SCRATCH_PREFIX = ".copysynth-scratch-"
 

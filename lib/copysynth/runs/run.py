@@ -9,13 +9,13 @@ from typing import Any
 
 from copysynth.audio import Sound
 from copysynth.errors import InputError, suggest
+from copysynth.files import MARKER
 from copysynth.plan.model import SCORED_STAGES, Key, Plan, Recording
 from copysynth.runs.ledger import Ledger, Record
 from copysynth.runs.states import SETTLED, STATUSES, State, faulty_records, resolve
 from copysynth.runs.store import Store
 
 FORMAT = 1
-MARKER = "copysynth-run.json"
 
 
 def require_run_folder(folder: Path) -> None:
@@ -123,7 +123,8 @@ class Run:
         return self.recordings[name]
 
     def original(self, name: str) -> Sound:
-        return load_original(self.store, self.recording(name), self.plan.rate)
+        recording = self.recording(name)
+        return Sound(recording.excerpt(self.store.get(recording.master)), self.plan.rate)
 
     def sound(self, key: Key) -> Sound:
         """The waveform of an output or a condition."""
@@ -133,8 +134,3 @@ class Run:
         if state.record.array in self.pruned:
             raise InputError(f"the {key} was pruned")
         return Sound(self.store.get(state.record.array), state.record.values["rate"])
-
-
-def load_original(store: Store, recording: Recording, rate: int) -> Sound:
-    start = recording.cut[0] if recording.cut else 0
-    return Sound(store.get(recording.master)[start : start + recording.samples], rate)

@@ -51,10 +51,7 @@ class Task(NamedTuple):
         )
 
     def original(self) -> Sound:
-        start = self.recording.cut[0] if self.recording.cut else 0
-        return Sound(
-            _master(self.arrays, self.recording.master)[start : start + self.recording.samples], self.rate
-        )
+        return Sound(self.recording.excerpt(_master(self.arrays, self.recording.master)), self.rate)
 
     def upstream_sound(self) -> Sound:
         return (
@@ -139,9 +136,8 @@ def score(task: Task, metric: Any) -> Result:
         )
     except Unscorable as error:
         if declared["needs_reference"]:
-            prepared(
-                len(original)
-            )  # only the whole original can make a key unscorable, so no output hides in it
+            # Only the whole original can make a key unscorable, so no output hides in it.
+            prepared(len(original))
         raise Failure(f"this output cannot be scored: {error}") from None
 
 
@@ -175,7 +171,7 @@ def condition(task: Task, change: Degradation | System) -> Result:
         track = shared(
             task, "track", lambda: change.apply(_master(task.arrays, recording.master), task.extra)
         )
-        audio = track[recording.cut[0] if recording.cut else 0 :]
+        audio = recording.excerpt(track)
     else:
         sound = synthesize(change, task.original(), 0, None, (recording.id, task.extra))
         audio = project(sound.audio, sound.rate, RATE)

@@ -37,7 +37,9 @@ def ranks(page: Page) -> Html:
             page.vocoder.measures[metric],
             digits_for(summary.loc[summary["metric"] == metric, "mean"]),
         )
-        row = {"Measure": join(group_name(page, metric, edit, span), tag("small", facts(measure)))}
+        row: dict[str, str] = {
+            "Measure": join(group_name(page, metric, edit, span), tag("small", facts(measure)))
+        }
         row |= {f"{name} ": "–" for name in page.plan.systems}
         for each in group.itertuples():
             marks = [

@@ -45,7 +45,9 @@ def _sentence(page: Page, group: pd.DataFrame, better: str) -> str:
         lacking = (
             group[group["measured"] < group["measured"].max()] if group["measured"].nunique() > 1 else group
         )
-        counts = (f"{row.system} has {row.measured:,} of {row.planned:,} recordings" for row in lacking.itertuples())
+        counts = (
+            f"{row.system} has {row.measured:,} of {row.planned:,} recordings" for row in lacking.itertuples()
+        )
         return f"Not ranked: {series(counts, MOST_NAMED)}."
     if len(ranked) < 2:
         return (

@@ -83,7 +83,7 @@ def board_table(page: Page, title: str, rows: pd.DataFrame, measure: str) -> Htm
 
 
 def leaderboards(page: Page) -> Html:
-    sections = [cautions(page), note(INTERVALS)]
+    sections: list[Html | None] = [cautions(page), note(INTERVALS)]
     for title, track, tier, rows in boards(page):
         sections += [
             tag("h2", title),
@@ -158,7 +158,8 @@ def _paired(page: Page, title: str, track: int, tier: str) -> Html | None:
 
 
 def _details(page: Page, title: str, rows: pd.DataFrame) -> Html:
-    condition, shown = first_condition(page, rows), {}
+    condition = first_condition(page, rows)
+    shown: dict[str, dict[str, str]] = {}
     for cell in select(rows, condition=condition).itertuples():
         is_count = pd.isna(cell.low) and pd.notna(cell.value)
         digits = 0 if is_count else 1 if cell.measure.endswith(("_pct", "_ms")) else 3

@@ -75,7 +75,8 @@ def _vocoder(page: Page) -> tuple[list[Html], Html, Html, Html]:
         f"rank.{deaf} Power in a band does not show that useful sound survived."
     )
 
-    pairs, panels = comparison.shown_pairs(page), []
+    pairs = comparison.shown_pairs(page)
+    panels: list[Html] = []
     for metric, span in groups:
         place = {"metric": metric, "edit": 0, "span": span}
         if len(panels) < MOST_PANELS and select(tables.summary, **place)["measured"].any():
