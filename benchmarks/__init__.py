@@ -1,0 +1,1 @@
+"""Side-by-side benchmarks, with the baselines and stand-in weights that the tests also use."""

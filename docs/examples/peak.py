@@ -1,0 +1,5 @@
+import sys
+
+import soundfile
+
+print(abs(soundfile.read(sys.argv[1])[0]).max())

@@ -1,0 +1,61 @@
+import os
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack, contextmanager
+
+import psutil
+import pytest
+from distributed import Client, LocalCluster
+
+from copysynth.errors import InputError
+from tests.support import plugin, wait_for
+
+
+@contextmanager
+def cluster(*environments):
+    """A scheduler on loopback, and a worker process for each environment."""
+    with ExitStack() as stack:
+        address = stack.enter_context(
+            LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None)
+        ).scheduler_address
+        command = [sys.executable, "-m", "dask", "worker", address, "--host=127.0.0.1", "--nthreads=1"]
+        workers = []
+        for environment in environments:
+            workers.append(
+                subprocess.Popen([*command, "--no-nanny", "--no-dashboard"], env=os.environ | environment)
+            )
+            stack.callback(workers[-1].wait)
+            stack.callback(workers[-1].kill)
+        with Client(address, set_as_default=False) as client:
+            client.wait_for_workers(len(workers), timeout=120)
+        yield address, workers
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_values(desk):
+    desk.record(6).study(systems={"mine": plugin("Waiting"), "world": "world"})
+    (desk.folder / "held").mkdir()
+    (desk.folder / "hold").touch()
+
+    def kill_a_busy_worker():
+        wait_for(lambda: any((desk.folder / "held").iterdir()))
+        busy = psutil.Process(int(next((desk.folder / "held").iterdir()).name)).parent()
+        busy.kill()
+        (desk.folder / "hold").unlink()
+
+    with cluster({}, {}) as (address, workers):
+        threading.Thread(target=kill_a_busy_worker, daemon=True).start()
+        there = desk.run(scheduler=address)
+        assert sorted(worker.poll() or 0 for worker in workers) == [-9, 0]
+    here = desk.run(out=desk.folder / "local")
+    assert there.run.coverage() == {"measured": 12}
+    assert there.scores.equals(here.scores)
+    assert there.bands.equals(here.bands)
+
+
+def test_a_worker_with_another_library_version_is_refused(desk):
+    (desk.folder / "site/pystoi-9.0.dist-info").mkdir(parents=True)
+    (desk.folder / "site/pystoi-9.0.dist-info/METADATA").write_text("Name: pystoi\nVersion: 9.0\n")
+    with cluster({"PYTHONPATH": str(desk.folder / "site")}) as (address, _):
+        with pytest.raises(InputError, match=r"pystoi is 9\.0, not"):
+            desk.record(1).study().run(scheduler=address)

@@ -1,0 +1,142 @@
+"""What the tests share: speech, a folder to run studies in, and a loopback server."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+from functools import cache
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+import soundfile
+
+from copysynth.audio import project
+from copysynth.plan.model import STAGES
+from copysynth.runs.attempt import attempting
+from copysynth.runs.run import Run
+from copysynth.study import Request
+from copysynth.tables import tables_of
+from copysynth.tables.export import export_results
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+SHARED = ROOT.parent / "shared"
+COMMAND = [sys.executable, "-m", "copysynth"]
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
+
+
+def speech(number=0, rate=16_000, seconds=1.2):
+    return _demo_speech(number, rate)[: round(seconds * rate)].copy()
+
+
+@cache
+def _demo_speech(number, rate):
+    return project(*soundfile.read(sorted(ROOT.glob("params/demo-corpus/*/*.flac"))[number]), rate)
+
+
+def write_audio(path, audio, rate=16_000, subtype=None, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    soundfile.write(path, audio, rate, subtype, **options)
+    return path
+
+
+def plugin(name, **settings):
+    """A class of tests/data/plugins.py, as a study file names it."""
+    return {"kind": "python", "object": f"plugins.py:{name}", "settings": settings}
+
+
+class Desk:
+    """A user's folder, with recordings r0, r1 and so on, a study file and a run."""
+
+    def __init__(self, folder):
+        self.folder, self.out, self.file = folder, folder / "run", folder / "study.yml"
+        shutil.copy(DATA / "plugins.py", folder)
+
+    def record(self, count=2, rate=16_000, seconds=1.2):
+        for number in range(count):
+            write_audio(self.folder / f"speech/s{number}/r{number}.wav", speech(number, rate, seconds), rate)
+        return self
+
+    def study(self, **settings):
+        if settings.get("kind") != "alignment":
+            defaults = {"corpus": {"kind": "folder", "path": "speech"}, "rate": 16_000, "edits": [0]}
+            settings = defaults | {"systems": {"copy": "copy"}} | settings
+        self.file.write_text(json.dumps(settings, ensure_ascii=False), encoding="utf-8")
+        return self
+
+    def run(self, jobs=1, only=None, scheduler=None, out=None, models=None):
+        """All that `copysynth report` does but the notebooks and the site."""
+        request = Request(study=str(self.file), out=out or self.out, models=models)
+        with attempting(request, jobs, only, scheduler) as attempt:
+            attempt.live_progress = None
+            attempt.work(*STAGES)
+            attempt.close()
+            tables = tables_of(Run(attempt.folder))
+            export_results(tables, attempt.scratch)
+        return tables
+
+    def report(self, *options):
+        return [*COMMAND, "report", str(self.file), "--out", str(self.out), *options]
+
+
+def work_of(tables, attempt):
+    """The stage, recording and system of each piece of work that an attempt recorded."""
+    return sorted(tuple(json.loads(r.key)[:3]) for r in tables.run.records if r.attempt == attempt)
+
+
+def finished(command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    return done.returncode, done.stdout + done.stderr
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+
+
+@contextmanager
+def serving(folder, ranges=True, refuses=lambda number: False):
+    """The address of a folder on loopback, and the sizes of the answers sent so far."""
+    sent = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            path = folder / self.path.partition("?")[0].lstrip("/")
+            if refuses(len(sent)) or not path.is_file():
+                sent.append(0)
+                return self.send_error(503 if path.is_file() else 404)
+            size = path.stat().st_size
+            asked = re.fullmatch(r"bytes=(\d*)-(\d*)", self.headers.get("Range", "")) if ranges else None
+            start, end = 0, size
+            if asked and asked[1]:
+                start, end = int(asked[1]), min(size, int(asked[2] or size) + 1)
+            elif asked:
+                start = max(0, size - int(asked[2]))
+            self.send_response(206 if asked else 200)
+            if asked:
+                self.send_header("Content-Range", f"bytes {start}-{end - 1}/{size}")
+            if path.suffix in (types := {".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}):
+                self.send_header("Content-Type", types[path.suffix])
+            self.send_header("Content-Length", str(end - start))
+            self.end_headers()
+            sent.append(end - start)
+            with path.open("rb") as file:
+                self.connection.sendfile(file, start, end - start)
+
+        def log_message(self, *arguments):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+    try:
+        yield f"http://127.0.0.1:{server.server_port}", sent
+    finally:
+        server.shutdown()
+        server.server_close()

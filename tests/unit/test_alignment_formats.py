@@ -1,0 +1,146 @@
+import json
+
+import pytest
+from praatio import textgrid
+
+from copysynth.alignment.formats import read_alignments
+from copysynth.alignment.intervals import time_problems
+from copysynth.errors import InputError
+
+
+def words(*names, start=0.5, end=1.25, **others):
+    return [dict(zip(names, ("Hello,", start, end), strict=True)) | others]
+
+
+def alternatives(kind, **times):
+    return {"type": kind, "alternatives": [{"content": "Hello"}], **times}
+
+
+SAVED = [
+    ("whisper", {"segments": [{"words": words("word", "start", "end")}]}),
+    ("whisper", {"segments": [{"words": words("text", "start", "end")}]}),
+    ("whisper", {"chunks": [{"text": " Hello", "timestamp": [0.5, 1.25]}]}),
+    ("whisperx", {"segments": [{"words": words("word", "start", "end", score=0.9)}], "word_segments": []}),
+    ("stable-ts", {"segments": [{"words": words("word", "start", "end", tokens=[1])}]}),
+    ("olign", {"result": {"words": words("word", "begin", "end")}}),
+    (
+        "amazon",
+        {
+            "results": {
+                "items": [
+                    alternatives("pronunciation", start_time="0.5", end_time="1.25"),
+                    alternatives("punctuation"),
+                ]
+            }
+        },
+    ),
+    ("assemblyai", {"words": words("text", "start", "end", start=500, end=1250)}),
+    ("azure", {"NBest": [{"Words": words("Word", "Offset", "Duration", start=5_000_000, end=7_500_000)}]}),
+    (
+        "azure",
+        {
+            "phrases": [
+                {"words": words("text", "offsetMilliseconds", "durationMilliseconds", start=500, end=750)}
+            ]
+        },
+    ),
+    ("deepgram", {"results": {"channels": [{"alternatives": [{"words": words("word", "start", "end")}]}]}}),
+    (
+        "elevenlabs",
+        {
+            "words": [
+                *words("text", "start", "end", type="word"),
+                *words("text", "start", "end", type="spacing"),
+            ]
+        },
+    ),
+    (
+        "google",
+        {
+            "results": [
+                {
+                    "alternatives": [
+                        {"words": words("word", "startOffset", "endOffset", start="0.500s", end="1.250s")}
+                    ]
+                }
+            ]
+        },
+    ),
+    (
+        "google",
+        {
+            "results": [
+                {
+                    "alternatives": [
+                        {"words": words("word", "startTime", "endTime", start="0.500s", end="1.250s")}
+                    ]
+                }
+            ]
+        },
+    ),
+    ("ibm", {"results": [{"alternatives": [{"timestamps": [["hello", 0.5, 1.25]]}]}]}),
+    (
+        "speechmatics",
+        {"results": [alternatives(kind, start_time=0.5, end_time=1.25) for kind in ("word", "punctuation")]},
+    ),
+]
+
+
+def read(path, text, format=None):
+    path.write_text(text, encoding="utf-8")
+    return read_alignments(path, format)
+
+
+@pytest.mark.parametrize(("format", "saved"), SAVED)
+def test_each_services_layout_and_unit(tmp_path, format, saved):
+    assert read(tmp_path / "u.json", json.dumps(saved), format)["u"].words == [("hello", 0.5, 1.25)]
+
+
+def test_json_is_never_guessed_at(tmp_path):
+    with pytest.raises(InputError, match="name its format"):
+        read(tmp_path / "u.json", json.dumps(SAVED[0][1]))
+    with pytest.raises(InputError, match="cannot be read as deepgram: 'results' is missing"):
+        read_alignments(tmp_path / "u.json", "deepgram")
+
+
+@pytest.mark.parametrize("form", ["long_textgrid", "short_textgrid"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_textgrids_that_another_library_wrote(tmp_path, form, encoding):
+    said, grid, path = [('say "é" 5', 0.25, 1.5)], textgrid.Textgrid(), tmp_path / "u.TextGrid"
+    grid.addTier(textgrid.PointTier("tones", [(1, "H")], 0, 2))
+    for name in ("anna - words", "phones"):
+        grid.addTier(textgrid.IntervalTier(name, [(a, b, label) for label, a, b in said], 0, 2))
+    grid.save(str(path), form, includeBlankSpaces=True)
+    path.write_bytes(path.read_text(encoding="utf-8").replace("\n", "\r\n").encode(encoding))
+    assert read_alignments(path)["u"][:2] == (said, said)
+
+
+def test_a_ctm_gives_durations(tmp_path):
+    found = read(tmp_path / "all.ctm", ";; note\n007 1 0.08 0.16 Hi NA lex NA\nb A 1 2 there 0.9\n")
+    assert {name: each.words for name, each in found.items()} == {
+        "007": [("hi", 0.08, 0.24)],
+        "b": [("there", 1, 3)],
+    }
+
+
+def test_odd_times_are_reported_and_kept(tmp_path):
+    times = [(-0.1, 1), (0.9, 2), (3, 2.5), (3, None)]
+    record = {"utt_id": "u", "words": [{"label": "a", "start": a, "end": b} for a, b in times]}
+    found = read(tmp_path / "h.jsonl", json.dumps(record))["u"]
+    assert [word[1:] for word in found.words] == times[:3]
+    assert time_problems(found, 5) == {"reversed": 1, "overlapping": 1, "out of range": 1, "untimed": 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("h.jsonl", '{"utt_id": 1}\n{"utt_id": 1}', "'1' is there twice"),
+        ("h.jsonl", '{"utt_id": 1}\n{"words": []}', "line 2: 'utt_id' is missing"),
+        ("h.jsonl", '{"utt_id": 1, "words": [{"label": "a", "start": NaN, "end": 1}]}', "not a finite"),
+        ("h.ctm", "u 1 0,5 1 a", "line 1 is not"),
+        ("h.TextGrid", '"ooTextFile" "TextGrid" 0 1 1 "IntervalTier" "words" 0 1 2 0 1 "a"', "ends too soon"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(tmp_path, name, text, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path / name, text)

@@ -1,0 +1,114 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks import plain_scorer
+from copysynth.alignment.ctc import best_path
+from copysynth.alignment.formats import read_alignments
+from copysynth.alignment.intervals import Transcription
+from copysynth.alignment.phones import fold, join_closures
+from copysynth.alignment.pooling import interval
+from copysynth.alignment.scoring import score_tier
+from copysynth.alignment.standalone import score_alignments
+from copysynth.alignment.words import restore_tokens, spoken
+from tests.support import SHARED, needs_shared
+
+CASES = SHARED / "alignment-cases"
+
+
+def assert_agrees(found, expected):
+    if isinstance(expected, dict):
+        for name in expected:
+            assert_agrees(found[name], expected[name])
+    else:
+        assert found == (expected if expected is None else pytest.approx(expected, rel=0, abs=1e-6))
+
+
+@needs_shared
+def test_the_command_reproduces_the_pooled_cases(cli):
+    status, printed = cli("score-alignments", CASES / "gold.jsonl", CASES / "hyp.jsonl", "--json")
+    assert status == 0
+    assert_agrees(json.loads(printed), json.loads((CASES / "expected.json").read_text())["pooled"])
+
+
+@needs_shared
+@pytest.mark.parametrize("tier", ["word", "phone"])
+def test_each_case_is_reproduced(tier):
+    gold, hypothesis = (read_alignments(CASES / name) for name in ("gold.jsonl", "hyp.jsonl"))
+    for name, case in json.loads((CASES / "expected.json").read_text())["utterances"].items():
+        tally = score_tier([gold[name]], [hypothesis.get(name, Transcription())], tier)
+        partners = [-1 if h is None else h for g, h in case[tier].pop("pairs") if g is not None]
+        assert tally.partners.tolist() == partners, name
+        found = {figure: None if np.isnan(value) else value for figure, value in tally.pooled().items()}
+        assert_agrees(
+            found, {f"{g}.{f}": value for g, group in case[tier].items() for f, value in group.items()}
+        )
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 10_000))
+def test_a_plain_scorer_agrees_on_figures_and_intervals(seed):
+    pairs = plain_scorer.made_utterances(12, 20, seed)
+    tally = score_tier(*zip(*pairs, strict=True), "phone")
+    pooled, replicates = tally.pooled(), tally.replicates()
+    for name, expected in plain_scorer.score(pairs).items():
+        assert (pooled[name], *interval(replicates[name])) == pytest.approx(expected), name
+
+
+def test_the_medians_replicates_are_exact():
+    tally = score_tier(*zip(*plain_scorer.made_utterances(30, 20), strict=True), "phone")
+    ms, owners, _ = tally.timings["timing"]
+    draws = np.random.default_rng(20240607).integers(0, 30, (1000, 30))
+    expected = [np.median(np.repeat(np.abs(ms), np.bincount(row, minlength=30)[owners])) for row in draws]
+    assert tally.replicates()["timing.median_ms"] == pytest.approx(expected)
+
+
+def test_the_three_repairs():
+    def pooled(tier, gold, hypothesis):
+        return score_tier([Transcription(gold, gold)], [Transcription(hypothesis, hypothesis)], tier).pooled()
+
+    assert pooled("word", [("a", 0.1, 0.3)], [("a", 0.12, 0.32)])["label_f1.f1"] == 1
+    assert pooled("phone", [("zz", 0, 1)], [("zz", 0, 1)])["edits.matched"] == 0
+    assert pooled("word", [("silence", 0, 1)], [("silence", 0, 1)])["edits.matched"] == 1
+
+
+def test_a_missing_utterance_is_all_deletions_and_a_missing_tier_is_unscored():
+    said = Transcription([("a", 0, 1)], [("aa", 0, 1)])
+    result = score_alignments({"x": said, "y": said}, {"x": Transcription(said.words), "z": said})
+    assert (result["word"]["edits"]["del"], result["word"]["label_f1"]["recall"]) == (1, 0.5)
+    assert (result["phone"], result["missing"], result["unmatched"]) == (None, ["y"], ["z"])
+
+
+@pytest.mark.parametrize(
+    ("alphabet", "labels", "folded"),
+    [
+        ("timit", "ax-h hv kcl q AO zh", "ah hh sil dropped aa sh"),
+        ("arpabet", "AH0 ER2 sp [unk] q", "ah er sil dropped unknown"),
+        ("buckeye", "ahn iy+1 en tq VOCNOISE ah0", "ah iy n dropped sil unknown"),
+        ("ipa", "ɑːɹ tʃ ɾ ʔ əl x", "er ch dx dropped l unknown"),
+    ],
+)
+def test_folding(alphabet, labels, folded):
+    assert [fold(label, alphabet) for label in labels.split()] == folded.split()
+
+
+def test_a_closure_joins_only_its_own_burst():
+    phones = [("tcl", 0, 1), ("t", 1, 2), ("kcl", 2, 3), ("t", 3, 4)]
+    assert join_closures(phones) == [("t", 0, 2), ("kcl", 2, 3), ("t", 3, 4)]
+
+
+def test_split_tokens_are_restored():
+    output = [("well", 0, 1), ("known", 1, 2), ("sp", 2, 3), ("dog", 3, 4)]
+    assert restore_tokens(output, ["Well-known", "cat"]) == [("Well-known", 0, 2), *output[2:]]
+
+
+def test_digits_accents_and_punctuation_are_spoken():
+    assert [spoken(token) for token in ("21st", "café,", "…")] == [["twenty", "first"], ["cafe"], []]
+
+
+def test_ctc_puts_a_blank_between_equal_letters():
+    wants_the_letter = np.log(np.full((3, 2), [0.1, 0.9]))
+    assert best_path(wants_the_letter, np.array([1, 1]), blank=0).tolist() == [1, 2, 3]

@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.signal import stft
+
+from copysynth.audio import read_sound, stft_magnitudes, write_exact_wav
+from copysynth.errors import Failure
+from copysynth.hashing import sound_digest
+from tests.support import speech, write_audio
+
+FORMATS = [
+    ("a.wav", "PCM_U8", None, 1 / 128),
+    ("a.wav", "PCM_16", None, 2**-15),
+    ("a.WAV", "PCM_24", "WAVEX", 2**-23),
+    ("a.wav", "PCM_32", None, 2**-31),
+    ("a.wav", "FLOAT", None, 1e-7),
+    ("a.flac", "PCM_16", None, 2**-15),
+    ("a.ogg", "VORBIS", None, 0.15),
+    ("a.mp3", None, None, 0.15),
+]
+
+
+@pytest.mark.parametrize(("name", "subtype", "container", "step"), FORMATS)
+def test_each_format_reads_as_its_samples(tmp_path, name, subtype, container, step):
+    sound = read_sound(write_audio(tmp_path / name, speech(), subtype=subtype, format=container), 6)
+    assert (sound.rate, sound.whole) == (16_000, True)
+    np.testing.assert_allclose(sound.audio, speech(), atol=step)
+
+
+@pytest.mark.parametrize("max_seconds", [6, 0.3])
+@pytest.mark.parametrize(("name", "subtype", "container", "step"), FORMATS)
+def test_a_truncated_file_is_refused(tmp_path, name, subtype, container, step, max_seconds):
+    path = write_audio(tmp_path / name, speech(seconds=3), subtype=subtype, format=container)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
+    with pytest.raises(Failure, match="truncated"):
+        read_sound(path, max_seconds)
+
+
+def test_a_streamed_wav_without_a_length_is_whole(tmp_path):
+    data = bytearray(write_audio(tmp_path / "a.wav", speech()).read_bytes())
+    data[4:8] = data[40:44] = b"\xff" * 4
+    (tmp_path / "a.wav").write_bytes(data)
+    assert len(read_sound(tmp_path / "a.wav", 6).audio) == len(speech())
+
+
+def test_channels_that_cancel_do_not_become_silence(tmp_path):
+    path = write_audio(tmp_path / "a.wav", np.c_[0.99 * speech(), -speech()], subtype="DOUBLE")
+    sound = read_sound(path, 6)
+    assert np.array_equal(sound.audio, -speech())
+    assert sound.note == "channel 2 of 2, the strongest"
+
+
+@pytest.mark.parametrize("audio", [np.array([-1, 0.5, 3 / 32768]), np.array([1.0, 1.5]), speech()])
+def test_an_exported_file_holds_exactly_its_samples(tmp_path, audio):
+    write_exact_wav(tmp_path / "a.wav", audio, 16_000)
+    assert sound_digest(*read_sound(tmp_path / "a.wav", 6)[:2]) == sound_digest(audio, 16_000)
+
+
+@given(st.integers(900, 3000), st.sampled_from([80, 110, 221, 240, 441, 882]))
+def test_magnitudes_are_scipys(samples, window):
+    audio = np.random.default_rng(samples).standard_normal(samples)
+    expected = np.abs(stft(audio, nperseg=window, noverlap=window - window // 4)[2]).T
+    np.testing.assert_allclose(stft_magnitudes(audio, window), expected, atol=1e-6)

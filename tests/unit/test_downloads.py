@@ -1,0 +1,42 @@
+import hashlib
+
+import pytest
+
+from copysynth.downloads import Checkpoint
+from copysynth.errors import InputError, Unavailable
+from tests.support import serving
+
+WEIGHTS = b"weights" * 1000
+pytestmark = pytest.mark.usefixtures("loopback_downloads")
+
+
+def pinned(address):
+    return Checkpoint(url=f"{address}/m.pth", sha256=hashlib.sha256(WEIGHTS).hexdigest(), bytes=len(WEIGHTS))
+
+
+def test_a_file_is_downloaded_once_and_checked_on_every_use(tmp_path):
+    (tmp_path / "m.pth").write_bytes(WEIGHTS)
+    with serving(tmp_path) as (address, sent):
+        path = pinned(address).fetch(None)
+        assert pinned(address).fetch(None).read_bytes() == WEIGHTS
+        path.write_bytes(WEIGHTS.upper())
+        with pytest.raises(InputError, match="not the pinned model: SHA-256"):
+            pinned(address).fetch(None)
+    assert len(sent) == 1
+
+
+@pytest.mark.parametrize(("served", "message"), [(WEIGHTS[1:], "6,999 bytes"), (WEIGHTS.upper(), "SHA-256")])
+def test_another_file_is_refused_and_not_kept(tmp_path, served, message):
+    (tmp_path / "m.pth").write_bytes(served)
+    with serving(tmp_path) as (address, _), pytest.raises(InputError, match=message):
+        pinned(address).fetch(None)
+    assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+
+
+def test_what_cannot_be_had_names_the_remedy_which_works(tmp_path):
+    with serving(tmp_path) as (address, _), pytest.raises(Unavailable, match=r"HTTP 404.*--models FOLDER"):
+        pinned(address).fetch(None)
+    with pytest.raises(Unavailable, match="no connection"):
+        pinned(address).fetch(None)
+    (tmp_path / "m.pth").write_bytes(WEIGHTS)
+    assert pinned(address).fetch(tmp_path) == tmp_path / "m.pth"
