@@ -1,4 +1,4 @@
-# Quarto renders only notebooks that papermill has run, staged inside the run folder.
+# Quarto renders only notebooks that papermill has run.
 # The template replaces Bootstrap and Quarto's scripts, which do not load from file://.
 project:
   type: default

@@ -92,7 +92,7 @@ def _score_faults(run: Run) -> Iterator[str]:
     exported = (run.folder / "results" / "scores.csv").read_text(encoding="utf-8-sig", errors="replace")
     recorded, named = csv_text(tables_of(run).scores), 0
     for number, (found, expected) in enumerate(
-        zip_longest(rows(exported), rows(recorded), fillvalue=["nothing"]) if exported != recorded else (), 1
+        zip_longest(rows(exported), rows(recorded), fillvalue=["nothing"]) if exported != recorded else (), 2
     ):
         if found != expected and (named := named + 1) <= MOST_ROWS_NAMED:
             yield (

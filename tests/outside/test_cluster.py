@@ -56,6 +56,6 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_values(desk):
 def test_a_worker_with_another_library_version_is_refused(desk):
     (desk.folder / "site/pystoi-9.0.dist-info").mkdir(parents=True)
     (desk.folder / "site/pystoi-9.0.dist-info/METADATA").write_text("Name: pystoi\nVersion: 9.0\n")
-    with cluster({"PYTHONPATH": str(desk.folder / "site")}) as (address, _):
-        with pytest.raises(InputError, match=r"pystoi is 9\.0, not"):
-            desk.record(1).study().run(scheduler=address)
+    refusal = pytest.raises(InputError, match=r"pystoi is 9\.0, not")
+    with cluster({"PYTHONPATH": str(desk.folder / "site")}) as (address, _), refusal:
+        desk.record(1).study().run(scheduler=address)

@@ -5,7 +5,9 @@ import copy
 from copysynth.selftest import alignment, vocoder
 
 SABOTAGE = """
-import copysynth.alignment.mixing as mixing, copysynth.metrics.bands as bands, copysynth.systems.world as world
+from copysynth.alignment import mixing
+from copysynth.metrics import bands
+from copysynth.systems import world
 {}
 """
 

@@ -7,14 +7,20 @@ from pathlib import Path
 
 from copysynth.hashing import file_digest, identify
 from copysynth.locations import BUNDLE, NOTEBOOKS, PACKAGE
-from copysynth.report.notebooks import run_notebooks
-from copysynth.report.quarto import ASSETS, quarto_command, render, require_quarto
+from copysynth.plan.model import Plan
+from copysynth.report.quarto import ASSETS, Renderer, quarto_command, require_quarto
 from copysynth.runs.attempt import Attempt, attempting
 from copysynth.runs.cluster import connect, require_same_workers
 from copysynth.runs.locking import locked
 from copysynth.runs.publishing import is_current, publish
 from copysynth.runs.run import Run
 from copysynth.study import Request
+
+# By kind of study, in order. Those before `listen` or `boundaries` drive a stage; the rest only read.
+NOTEBOOKS_OF = {
+    "vocoder": ["freeze", "synthesize", "score", "bands", "compare", "listen", "index", "coverage"],
+    "alignment": ["freeze", "degrade", "align", "leaderboards", "boundaries", "index", "coverage"],
+}
 
 
 def build_report(
@@ -27,7 +33,7 @@ def build_report(
             _check_tools(attempt)
             attempt.live_progress = sys.stderr.isatty()
             attempt.hand_over()
-            run = _build(attempt.folder, attempt.scratch, attempt.draft.plan.kind, request.study)
+            run = _build(attempt.folder, attempt.scratch, attempt.draft.plan, request.study)
         else:
             print("Nothing has changed.", file=sys.stderr)
     return run
@@ -38,7 +44,7 @@ def render_run(folder: Path) -> Run:
     require_quarto()
     with locked(folder.absolute()) as scratch:
         plan = Run(folder).plan
-        return _build(folder, scratch, plan.kind, plan.command[2])
+        return _build(folder, scratch, plan, plan.command[2])
 
 
 def _check_tools(attempt: Attempt) -> None:
@@ -48,16 +54,23 @@ def _check_tools(attempt: Attempt) -> None:
             require_same_workers(client, list(attempt.draft.components.values()), attempt.scratch)
 
 
-def _build(folder: Path, scratch: Path, kind: str, study: str) -> Run:
+def _build(folder: Path, scratch: Path, plan: Plan, study: str) -> Run:
     import nbformat
 
-    notebooks = run_notebooks(kind, scratch, study)
-    run, executed = Run(folder), scratch / "notebooks"
+    from copysynth.report.notebooks import run_notebooks
+
+    names, executed = NOTEBOOKS_OF[plan.kind], scratch / "notebooks"
     executed.mkdir()
-    for name, notebook in notebooks.items():
-        nbformat.write(notebook, executed / f"{name}.ipynb")
+    with (
+        closing(Renderer(plan, names, scratch / "site")) as renderer,
+        closing(run_notebooks(names, scratch, study)) as notebooks,
+    ):
+        for name, notebook in notebooks:
+            renderer.start(name, notebook)
+            nbformat.write(notebook, executed / f"{name}.ipynb")
+        renderer.finish()
+    run = Run(folder)
     publish(run, "notebooks", executed)
-    render(notebooks, run.plan, scratch)
     clips = {
         address: origin
         for note in scratch.glob("clips/*")

@@ -1,126 +1,108 @@
-"""Running a study's notebooks with papermill, in kernels of this same Python."""
+"""Running a study's notebooks with papermill, in one kernel of this same Python, so that it imports once."""
 
-import json
 import logging
 import os
+import queue
+import signal
 import sys
 import threading
-from collections.abc import Iterator
-from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from collections.abc import Generator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import jupytext
+import papermill
+from jupyter_client.kernelspec import KernelSpec
+from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import run_sync
+from nbclient.exceptions import DeadKernelError
 
 from copysynth.errors import InputError, Stopped
 from copysynth.locations import NOTEBOOKS
 
-KERNEL = "copysynth"
-# By kind of study: those that drive a stage, in order; then those that only read.
-DRIVING = {
-    "vocoder": ("freeze", "synthesize", "score", "bands", "compare"),
-    "alignment": ("freeze", "degrade", "align", "leaderboards"),
-}
-READING = {"vocoder": ("listen", "index", "coverage"), "alignment": ("boundaries", "index", "coverage")}
+KERNEL_OPTIONS = [
+    "--log-level=ERROR",
+    "--InteractiveShell.colors=nocolor",
+    "--InteractiveShell.xmode=Plain",
+    "--InteractiveShellApp.ignore_cwd=True",
+    "--HistoryManager.enabled=False",
+]
 
 
-def run_notebooks(kind: str, scratch: Path, study: str) -> dict[str, Any]:
-    """The executed notebooks by name."""
-    executed = {}
-    with _own_kernels(scratch):
-        for name in DRIVING[kind]:
-            print(name, file=sys.stderr, flush=True)
-            executed[name] = _start(name, scratch, study).result()
-        print("site", file=sys.stderr, flush=True)
-        started = {name: _start(name, scratch, study) for name in READING[kind]}
-        return executed | {name: future.result() for name, future in started.items()}
+class Kernel(AsyncKernelManager):
+    """It needs no installed kernel spec, and keeps hold of the client that papermill opens."""
+
+    @property
+    def kernel_spec(self) -> KernelSpec:
+        command = [sys.executable, "-P", "-m", "copysynth.report.kernel", str(os.getpid())]
+        return KernelSpec(argv=[*command, "-f", "{connection_file}", *KERNEL_OPTIONS], language="python")
+
+    def client(self, **options: Any) -> Any:
+        self.last_client = super().client(**options)
+        return self.last_client
+
+    def forget_variables(self) -> None:
+        run_sync(self.last_client.execute_interactive)("%reset -sf", silent=True)
+
+    def kill(self) -> None:
+        if process := getattr(self.provisioner, "process", None):
+            with suppress(ProcessLookupError):
+                process.send_signal(signal.SIGKILL)
+            process.wait()
 
 
-def _start(name: str, scratch: Path, study: str) -> Future[Any]:
-    """In a thread, so that Ctrl-C reaches this program and not papermill's own handler."""
-    future: Future[Any] = Future()
+def run_notebooks(names: list[str], scratch: Path, study: str) -> Generator[tuple[str, Any], None, None]:
+    """Each executed notebook, with its name, as soon as it has run."""
+    logging.getLogger("papermill").disabled = True
+    kernel = Kernel(connection_file=str(scratch / "kernel.json"))
+    results: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def run() -> None:
         try:
-            future.set_result(_execute(name, scratch, study))
+            for name in names:
+                results.put(_execute(name, kernel, {"study": study, "out": "..", "handoff": str(scratch)}))
         except BaseException as error:
-            future.set_exception(error)
+            results.put(error)
 
+    # In a thread, so that Ctrl-C reaches this program and not papermill's own handler.
     threading.Thread(target=run, daemon=True).start()
-    return future
-
-
-def _execute(name: str, scratch: Path, study: str) -> Any:
-    import jupytext
-    import papermill
-    from nbclient.exceptions import DeadKernelError
-
-    notebook = jupytext.read(NOTEBOOKS / f"{name}.py")
-    # No paths are given to papermill, which would take braces in them for a template.
-    parameters = {"study": study, "out": "..", "handoff": str(scratch)}
     try:
+        for name in names:
+            print(name, file=sys.stderr, flush=True)
+            if isinstance(result := results.get(), BaseException):
+                raise result
+            yield name, result
+    finally:
+        kernel.kill()  # it may not still write once the lock is released
+
+
+def _execute(name: str, kernel: Kernel, parameters: dict[str, str]) -> Any:
+    try:
+        # No paths are given to papermill, which would take braces in them for a template.
         executed = papermill.execute_notebook(
-            notebook,
+            jupytext.read(NOTEBOOKS / f"{name}.py"),
             None,
             parameters,
-            kernel_name=KERNEL,
-            language="python",
+            km=kernel,
             progress_bar=False,
             stderr_file=sys.stderr,
             start_timeout=600,
-            shutdown_kernel="immediate",
         )
+        code = [cell for cell in executed.cells if cell.cell_type == "code"]
+        errors = [output for cell in code for output in cell.outputs if output.output_type == "error"]
+        if errors or not all(cell.execution_count for cell in code):
+            raise Stopped(f"the notebook {name} ended early")  # papermill takes sys.exit(0) for success
+        kernel.forget_variables()
     except papermill.PapermillExecutionError as error:
         if error.ename == InputError.__name__:
             raise InputError(error.evalue) from None
         expected = error.ename in (Stopped.__name__, OSError.__name__)
-        raise Stopped(
-            error.evalue if expected else "\n".join([f"the notebook {name} failed:", *error.traceback])
-        ) from None
+        failure = "\n".join([f"the notebook {name} failed:", *error.traceback])
+        raise Stopped(error.evalue if expected else failure) from None
     except DeadKernelError:
         raise Stopped(f"the kernel of the notebook {name} died") from None
-    code = [cell for cell in executed.cells if cell.cell_type == "code"]
-    if not all(cell.execution_count for cell in code) or any(
-        out.output_type == "error" for c in code for out in c.outputs
-    ):
-        raise Stopped(f"the notebook {name} ended early")  # papermill takes sys.exit(0) for success
-    return executed
-
-
-@contextmanager
-def _own_kernels(scratch: Path) -> Iterator[None]:
-    import psutil
-
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "copysynth.report.kernel",
-        str(os.getpid()),
-        "-f",
-        "{connection_file}",
-    ]
-    command += [
-        "--log-level=ERROR",
-        "--InteractiveShell.colors=nocolor",
-        "--InteractiveShell.xmode=Plain",
-        "--InteractiveShellApp.ignore_cwd=True",
-        "--HistoryManager.enabled=False",
-    ]
-    folder = scratch / "kernels" / KERNEL
-    folder.mkdir(parents=True)
-    (folder / "kernel.json").write_text(
-        json.dumps(
-            {"argv": command, "display_name": KERNEL, "language": "python", "interrupt_mode": "message"}
-        )
-    )
-    logging.getLogger("papermill").disabled = True
-    before = os.environ.get("JUPYTER_PATH", "")
-    os.environ["JUPYTER_PATH"] = str(scratch)
-    try:
-        yield
     finally:
-        os.environ["JUPYTER_PATH"] = before
-        for child in psutil.Process().children():  # none may still write once the lock is released
-            with suppress(psutil.Error):
-                if "copysynth.report.kernel" in child.cmdline():
-                    child.kill()
+        if hasattr(kernel, "last_client"):
+            kernel.last_client.stop_channels()
+    return executed

@@ -4,7 +4,8 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -63,39 +64,44 @@ def require_quarto() -> None:
         )
 
 
-def render(notebooks: Mapping[str, Any], plan: Plan, scratch: Path) -> None:
-    """Add the pages to `scratch/site`, which already holds the figures, tables and audio that they show."""
-    import nbformat
+class Renderer:
+    """Quarto renders each page while the next notebook runs. `site` holds what the pages show."""
 
-    project, site = scratch / "quarto", scratch / "site"
-    project.mkdir()
-    shutil.copyfile(BUNDLE / "_quarto.yml", project / "_quarto.yml")
-    shutil.copyfile(ASSETS / "page.html", project / "page.html")
-    (project / "title.html").write_text(_inert(tag("title", plan.title)), encoding="utf-8")
-    for name, notebook in notebooks.items():
-        nbformat.write(
-            _as_page(notebook, _header(name, [page for page in TITLES if page in notebooks], plan)),
-            project / f"{name}.ipynb",
-        )
-    log = scratch / "quarto.log"
-    with log.open("wb") as output:
-        quarto = Tethered([*quarto_command(), "render"], cwd=project, stdout=output, stderr=output)
-    try:
-        failed = quarto.process.wait()
-    finally:
-        quarto.kill()
-    if failed or not all((project / "_site" / f"{name}.html").is_file() for name in notebooks):
-        raise Stopped(
-            "Quarto could not render the site; the last one is "
-            f"untouched.\n{log.read_text(errors='replace')[-2000:]}"
-        )
-    shutil.copytree(
-        ASSETS, site / "assets", ignore=shutil.ignore_patterns("page.html"), copy_function=shutil.copyfile
-    )
-    for name in notebooks:
-        (project / "_site" / f"{name}.html").replace(site / f"{name}.html")
-    if broken := broken_links(site):
-        raise Stopped(f"the rendered site lacks {broken[0]}; the last one is untouched")
+    def __init__(self, plan: Plan, pages: Collection[str], site: Path) -> None:
+        self.plan, self.pages, self.site = plan, pages, site
+        self._running: dict[str, Tethered] = {}
+        # Not in the run folder: Quarto takes brackets and braces in a path for a pattern.
+        self._projects = tempfile.TemporaryDirectory(prefix="copysynth-")
+
+    def start(self, name: str, executed: Any) -> None:
+        import nbformat
+
+        project = Path(self._projects.name, name)
+        project.mkdir()
+        shutil.copyfile(BUNDLE / "_quarto.yml", project / "_quarto.yml")
+        shutil.copyfile(ASSETS / "page.html", project / "page.html")
+        (project / "title.html").write_text(_inert(tag("title", self.plan.title)), encoding="utf-8")
+        header = _header(name, [page for page in TITLES if page in self.pages], self.plan)
+        nbformat.write(_as_page(executed, header), project / "page.ipynb")
+        with (project / "log").open("wb") as log:
+            self._running[name] = Tethered([*quarto_command(), "render"], cwd=project, stdout=log, stderr=log)
+
+    def finish(self) -> None:
+        assets = shutil.ignore_patterns("page.html")
+        shutil.copytree(ASSETS, self.site / "assets", ignore=assets, copy_function=shutil.copyfile)
+        for name, quarto in self._running.items():
+            project = Path(self._projects.name, name)
+            if quarto.process.wait() or not (project / "_site" / "page.html").is_file():
+                log = (project / "log").read_text(errors="replace")[-2000:]
+                raise Stopped(f"Quarto could not render the site; the last one is untouched.\n{log}")
+            shutil.copyfile(project / "_site" / "page.html", self.site / f"{name}.html")
+        if broken := broken_links(self.site):
+            raise Stopped(f"the rendered site lacks {broken[0]}; the last one is untouched")
+
+    def close(self) -> None:
+        for quarto in self._running.values():
+            quarto.kill()
+        self._projects.cleanup()
 
 
 def broken_links(site: Path) -> list[str]:

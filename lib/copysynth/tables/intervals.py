@@ -1,7 +1,6 @@
 """Seeded 95% intervals for a mean over recordings, resampling speakers.
 
-The bootstrap is studentized and symmetric: plain percentiles are too narrow with few speakers. No
-interval is narrower than Student's with the jackknife's error, which allows for unequal speakers.
+The bootstrap is studentized and symmetric: plain percentiles are too narrow with few speakers.
 """
 
 from functools import lru_cache
@@ -30,8 +29,7 @@ def speaker_interval(values: np.ndarray, speakers: np.ndarray, seed: int) -> tup
     variance = size / (size - 1) * (squares - 2 * shift * products + shift**2 * count_squares) / count**2
     varies = variance > (1e-6 * error) ** 2
     bootstrap = np.quantile(np.abs(shift[varies]) / np.sqrt(variance[varies]), 0.95) if varies.any() else 0
-    jackknife = np.sqrt((size - 1) / size * np.sum((sums / (counts.sum() - counts)) ** 2))
-    half_width = max(bootstrap * error, stdtrit(size - 1, 0.975) * jackknife)
+    half_width = error * max(bootstrap, stdtrit(size - 1, 0.975))
     return float(mean - half_width), float(mean + half_width)
 
 

@@ -1,0 +1,103 @@
+"""Sites of runs that are not tidy: hostile names, twelve systems, total failure and a mended one."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.outside.browser import assert_every_page_is_sound, browsing, needs_chromium
+from tests.support import Desk, finished, plugin, speech, write_audio
+
+NAMES = [
+    "<script>window.injected = 1</script>",
+    "{{< env HOME >}}",
+    "*a* | $b$ ``` \\c",
+    "=HYPERLINK(1)",
+    "../../up",
+    "とても長い日本語のボコーダーの名前" * 3,
+    "x" * 120,
+    *"abcd",
+]
+
+
+def texts(desk):
+    return {
+        p: p.read_text()
+        for p in [*desk.out.glob("site/**/*.*"), *desk.out.glob("results/*")]
+        if p.suffix not in (".flac", ".jpg")
+    }
+
+
+@pytest.fixture(scope="module")
+def crowded(tmp_path_factory):
+    desk = Desk(tmp_path_factory.mktemp("crowded [1]"))
+    for number in range(5):
+        path = write_audio(desk.folder / f"speech/話者{number}/{number} {NAMES[1]}.wav", speech(number))
+        path.with_suffix(".txt").write_text(" ".join(NAMES))
+    systems = {name: {"kind": "noise", "snr_db": 3 * n, "anchor": False} for n, name in enumerate(NAMES)}
+    desk.study(title=" ".join(NAMES[:3]), systems=systems | {"mine": plugin("Vocoder")})
+    (desk.folder / "broken").touch()
+    assert desk.run(jobs=2).summary["rank"].isna().all()
+    (desk.folder / "broken").unlink()
+    status, printed = finished(desk.report("--only", "mine"))
+    assert status == 0, printed
+    return desk
+
+
+def test_nothing_of_this_machine_is_published(crowded, tmp_path_factory):
+    secrets = re.compile(f"{tmp_path_factory.getbasetemp()}|{Path.home()}\\b")
+    assert [path.name for path, text in texts(crowded).items() if secrets.search(text)] == []
+    assert [
+        path.name
+        for path, text in texts(crowded).items()
+        if path.suffix == ".csv" and re.search('(^|,)"?=', text, re.M)
+    ] == []
+
+
+@needs_chromium
+def test_names_stay_text_and_both_attempts_are_shown(crowded):
+    assert_every_page_is_sound(crowded.out / "site")
+    with browsing(crowded.out / "site") as page:
+        page.visit("index.html")
+        assert page.title() == page.locator("h1").inner_text() == " ".join(NAMES[:3])
+        assert page.locator("p.systems .system").all_inner_texts() == [*NAMES, "mine"]
+        assert re.search(
+            r"mine \(.*is better than d .*95% interval \+", page.locator(".findings").inner_text()
+        )
+        page.visit("coverage.html")
+        history = page.get_by_role("region", name="Attempts").locator("tbody tr").all_inner_texts()
+        assert ("only mine" in history[0], "slot 1" in history[1]) == (True, True)
+
+
+@pytest.fixture(scope="module")
+def failed(tmp_path_factory):
+    desk = Desk(tmp_path_factory.mktemp("failed")).record(1)
+    (desk.folder / "broken").touch()
+    desk.study(systems={"mine": plugin("Vocoder")}, edits=[0, 3], metrics=["estoi", "scoreq"])
+    status, printed = finished(desk.report())
+    assert (status, "Report (incomplete)" in printed) == (3, True), printed
+    return desk
+
+
+def test_a_run_where_everything_failed_says_so(failed):
+    overview = (failed.out / "site/index.html").read_text()
+    assert all(words in overview for words in ("This run is incomplete", "Nothing was measured"))
+    assert "slot 1" in (failed.out / "site/score.html").read_text()
+    assert [path.name for path, text in texts(failed).items() if re.search(r"\bnan\b", text, re.I)] == []
+
+
+@needs_chromium
+def test_its_pages_are_sound(failed):
+    assert_every_page_is_sound(failed.out / "site")
+
+
+def test_missing_quarto_is_reported_before_any_work(desk, cli, monkeypatch):
+    monkeypatch.setattr("shutil.which", lambda *names, **options: None)
+    status, printed = cli("report", desk.record(1).study().file, "--out", desk.out)
+    assert (status, "install it from" in printed, desk.out.exists()) == (2, True, False)
+
+
+def test_a_missing_extra_is_reported_before_any_work(desk, cli, monkeypatch):
+    monkeypatch.setattr("copysynth.metrics.Visqol.libraries", ("not-installed",))
+    status, printed = cli("report", desk.record(1).study(metrics=["visqol"]).file, "--out", desk.out)
+    assert (status, "the extra [visqol]" in printed, (desk.out / "arrays").exists()) == (2, True, False)

@@ -1,0 +1,73 @@
+"""Real Hugging Face models: the alignment demo on one voice, and word error."""
+
+import shutil
+
+import pandas as pd
+import pytest
+
+from copysynth.downloads import hub_files
+from copysynth.errors import Unavailable
+from copysynth.locations import STUDIES
+from copysynth.tables.alignment import F1
+from copysynth.tables.selecting import select
+from tests.outside.browser import assert_every_page_is_sound, browsing, needs_chromium
+from tests.support import COMMAND, finished, speech, write_audio
+
+WHISPER = "openai/whisper-tiny"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def models():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("COPYSYNTH_OFFLINE")
+        try:
+            for name in (WHISPER, "facebook/wav2vec2-base-960h"):
+                hub_files(name, None)
+        except Unavailable as error:
+            pytest.skip(str(error))
+
+
+@pytest.fixture(scope="module")
+def aligned(tmp_path_factory):
+
+    folder = tmp_path_factory.mktemp("aligned")
+    (folder / "corpus").mkdir()
+    for path in [*STUDIES.glob("alignment-corpus/*/slt_[12].*"), STUDIES / "alignment-corpus/about.yml"]:
+        shutil.copy(path, folder / "corpus")
+    status, printed = finished([*COMMAND, "report", "alignment-demo", "--corpus", "corpus"], cwd=folder)
+    assert status == 0, printed
+    return folder / "runs/alignment-demo-corpus"
+
+
+def test_both_tracks_and_a_cascade_in_five_conditions(aligned, cli):
+    board = select(pd.read_csv(aligned / "results/alignment.csv"), measure=F1, tier="word")
+    values = board.pivot(index="system", columns="condition", values="value")
+    assert (values.shape, values.notna().all(axis=None)) == ((6, 6), True)
+    assert values["noisy"].tolist() == pytest.approx(
+        values[["reverb", "noise", "music", "babble"]].mean(axis=1).tolist()
+    )
+    assert values.loc["pocketsphinx", "clean"] > values.loc["wav2vec2", "clean"] + 0.3
+    assert select(board, condition="clean", rank=1)["track"].nunique() == 2
+    assert cli("verify", aligned)[0] == 0
+    overview = (aligned / "site/index.html").read_text()
+    assert all(words in overview for words in ("is synthetic", "do not compare with published"))
+
+
+@needs_chromium
+def test_its_examples_play(aligned):
+    assert_every_page_is_sound(aligned / "site")
+    with browsing(aligned / "site") as page:
+        page.visit("boundaries.html")
+        assert page.locator(".aligned").first.locator(".lane").count() == 7
+        page.locator(".aligned img").first.click(position={"x": 200, "y": 20})
+        page.wait_for_function("document.querySelector('audio').currentTime > 1")
+
+
+def test_word_error_says_what_it_was_counted_against(desk):
+    write_audio(desk.folder / "speech/cut.wav", [*speech(7, seconds=6)] * 3)
+    write_audio(desk.folder / "speech/ljspeech_1.wav", speech(6, seconds=6))
+    (desk.folder / "speech/cut.txt").write_text("Words that the excerpt does not hold.")
+    (desk.folder / "speech/ljspeech_1.txt").write_text("She sells FRESH bread, at the station on Saturdays!")
+    scores = desk.study(metrics=[{"kind": "wer", "model": WHISPER}]).run().scores.set_index("recording")
+    assert scores["basis"].to_dict() == {"cut": "original's recognition", "ljspeech_1": "transcript"}
+    assert scores["value"].tolist() == pytest.approx([0, 100 / 9])
