@@ -15,3 +15,4 @@ format:
     html-math-method: plain
     section-divs: false
     highlight-style: none
+    html-table-processing: none # Quarto would otherwise rewrite the tables' cells

@@ -23,7 +23,8 @@ COLUMNS = {
     "bands": "recording speaker system low_khz high_khz status delta_db",
     "spectra": "recording speaker system window_ms status log_magnitude_db convergence",
     "summary": "metric edit span system planned measured mean rank",
-    "paired": "metric edit span system_a system_b pairs recording_mean speaker_mean speakers complete_speakers",
+    "paired": "metric edit span system_a system_b pairs recording_mean speaker_mean speakers "
+    "complete_speakers",
     "outputs": "recording system edit status rate samples peak level_db lag_ms seconds feature_bytes",
 }
 
@@ -87,6 +88,13 @@ def test_the_overview_claims_no_more_than_three_speakers_show(demo):
     assert "better" not in overview
     files = ["index.html", *re.findall(r'(?:src|href)="((?:assets|figures)/[^"]+)', overview)]
     assert sum((demo / "site" / name).stat().st_size for name in files) < 1_000_000
+
+
+def test_a_tables_cells_reach_the_page_as_they_were_made(demo):
+    assert (
+        "eSTOI<small>0 to 1 · higher is best · hears up to 4.3 kHz</small>"
+        in (demo / "site/compare.html").read_text()
+    )
 
 
 def test_all_clips_of_a_recording_share_one_gain(demo):

@@ -61,9 +61,7 @@ def test_names_stay_text_and_both_attempts_are_shown(crowded):
         page.visit("index.html")
         assert page.title() == page.locator("h1").inner_text() == " ".join(NAMES[:3])
         assert page.locator("p.systems .system").all_inner_texts() == [*NAMES, "mine"]
-        assert re.search(
-            r"mine \(.*is better than d .*95% interval \+", page.locator(".findings").inner_text()
-        )
+        assert re.search(r"mine \(.* and d .* are not told apart", page.locator(".findings").inner_text())
         page.visit("coverage.html")
         history = page.get_by_role("region", name="Attempts").locator("tbody tr").all_inner_texts()
         assert ("only mine" in history[0], "slot 1" in history[1]) == (True, True)

@@ -253,13 +253,12 @@ def _finding(page: Page, track: int, tier: str, rows: pd.DataFrame) -> str:
         low, high = (
             (pair["low"], pair["high"]) if pair["system_a"] == names[0] else (-pair["high"], -pair["low"])
         )
-        verdict = (
-            "better than" if low > 0 and first["utterances"] >= FEWEST_UTTERANCES else "not told apart from"
-        )
-        sentence += (
-            f", {verdict} {names[1]} at {number(second['value'])} (95% interval of the difference "
-            f"{between(low, high, signed=True)})"
-        )
+        rival = f"{names[1]} at {number(second['value'])}"
+        if first["utterances"] < FEWEST_UTTERANCES:
+            sentence += f", against {rival}, on too few utterances to tell them apart"
+        else:
+            evidence = f"95% interval of the difference {between(low, high, signed=True)}"
+            sentence += f", {'better than' if low > 0 else 'not told apart from'} {rival} ({evidence})"
     degraded = _standing(rows, F1, NOISY).set_index("system")["value"].dropna()
     return f"{sentence}." + (
         f" Degraded, it averages {number(degraded[first['system']])}." if first["system"] in degraded else ""

@@ -1,5 +1,7 @@
 """The first screen: what was compared on what, the findings, the coverage and one figure."""
 
+import re
+
 from copysynth.errors import counted
 from copysynth.report.markup import Html, bullets, edit_name, grid, join, note, notice, series, tag
 from copysynth.report.page import Page
@@ -18,7 +20,7 @@ def overview(page: Page) -> Html:
     else:
         setting = f"in {counted(len(page.plan.conditions), 'condition')}"
     return join(
-        tag("h1", page.plan.title),
+        tag("h1", re.sub(r"(?<=\d) (?=kHz)", "\u00a0", page.plan.title)),
         tag("p.lead", f"{counted(len(systems), 'system')} on {frozen.corpus_phrase(page)}, {setting}."),
         tag("p.systems", systems),
         _gaps(page),

@@ -1,0 +1,35 @@
+"""`make bench [ONLY="utmosv2 bands"]`: each line is a ratio of things measured side by side in this run."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from copysynth.runs.pool import ONE_THREAD
+
+
+def main() -> None:
+    from benchmarks import kernels, models, scaling, study
+
+    benchmarks = {
+        "utmosv2": models.utmosv2,
+        "recording": models.recording,
+        "bands": kernels.bands,
+        "alignment": kernels.alignment,
+        "study": study.sample_study,
+        "recordings": scaling.recordings,
+        "length": scaling.clip_length,
+        "tables": scaling.tables,
+    }
+    if unknown := set(sys.argv[1:]) - benchmarks.keys():
+        sys.exit(f"there is no benchmark {unknown.pop()}; there are: {' '.join(benchmarks)}")
+    for name in sys.argv[1:] or benchmarks:
+        with tempfile.TemporaryDirectory() as folder:
+            for line in benchmarks[name](Path(folder)):
+                print(f"{name}: {line}", flush=True)
+
+
+if __name__ == "__main__":
+    if not ONE_THREAD.items() <= os.environ.items():  # NumPy reads these once, and has already loaded
+        os.execve(sys.executable, sys.orig_argv, os.environ | ONE_THREAD | {"COPYSYNTH_OFFLINE": "1"})
+    main()

@@ -1,0 +1,67 @@
+"""The bands against plain SciPy, and alignment scoring against plain Python."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from scipy.signal import stft
+
+from benchmarks import plain_scorer
+from benchmarks.measuring import clip, side_by_side
+from copysynth.alignment import pooling
+from copysynth.alignment.standalone import score_alignments
+from copysynth.metrics.bands import Bands
+
+RATE = 48_000
+BANDS = Bands(edges_khz=[0, 4, 8, 12, 16, 24], windows_ms=[5, 20, 80])
+
+
+def plain_bands(original: np.ndarray, output: np.ndarray) -> list[float]:
+    khz = np.fft.rfftfreq(len(original), 1000 / RATE)
+    before, after = (np.abs(np.fft.rfft(audio)) ** 2 for audio in (original, output))
+    bands = [(low <= khz) & (khz < high) for low, high in pairwise([0, 4, 8, 12, 16, np.inf])]
+    values = [10 * np.log10(after[band].sum() / before[band].sum()) for band in bands]
+    for window in (240, 960, 3840):
+        x, y = (
+            np.abs(stft(audio, nperseg=window, noverlap=window * 3 // 4)[2]) for audio in (original, output)
+        )
+        floor = x.max() * 1e-5
+        values.append(
+            np.abs(20 * np.log10(np.maximum(y, floor)) - 20 * np.log10(np.maximum(x, floor))).mean()
+        )
+        values.append(np.linalg.norm(y - x) / np.linalg.norm(x))
+    return values
+
+
+def our_bands(original: np.ndarray, outputs: list[np.ndarray]) -> list[list[float]]:
+    reference = BANDS.prepare(original, RATE)
+    results = [BANDS.compare(reference, output, RATE, RATE) for output in outputs]
+    return [
+        [value for part in each["bands"] + each["distances"] for value in part.values()] for each in results
+    ]
+
+
+def bands(folder: Path) -> Iterator[str]:
+    for samples in (86_202, 207_299, 288_000):  # a DFT's cost depends on its length's factors
+        original = clip(1, samples / RATE)
+        outputs = [original + 0.1 * clip(number, samples / RATE) for number in (2, 3, 4)]
+
+        def plain(original: np.ndarray = original, outputs: list[np.ndarray] = outputs) -> list[list[float]]:
+            return [plain_bands(original, output) for output in outputs]
+
+        difference = np.abs(np.subtract(plain(), our_bands(original, outputs))).max()
+        ratio = side_by_side(plain, partial(our_bands, original, outputs), 9)
+        yield f"three outputs of {samples:,} samples: {ratio}; values within {difference:.0e}"
+
+
+def alignment(folder: Path) -> Iterator[str]:
+    pairs = plain_scorer.made_utterances(2000, 46)
+    gold, hypothesis = ({str(n): pair[side] for n, pair in enumerate(pairs)} for side in (0, 1))
+
+    def ours() -> None:
+        pooling._draw_counts.cache_clear()
+        score_alignments(gold, hypothesis)
+
+    yield f"2,000 utterances of 46 phones, with intervals: {side_by_side(lambda: plain_scorer.score(pairs), ours, 5)}"

@@ -1,0 +1,142 @@
+"""The published models against the straightforward script: the makers' code, one pair at a time."""
+
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
+from itertools import count
+from multiprocessing import get_context
+from pathlib import Path
+from shutil import copytree
+from typing import Any
+
+import numpy as np
+import yaml
+from scipy.signal import resample_poly
+
+from benchmarks.makers import makers_model, makers_score
+from benchmarks.measuring import clip, command, side_by_side, write_study
+from benchmarks.standins import write_standins
+from copysynth.locations import STUDIES
+from copysynth.metrics import UtmosV2
+from copysynth.metrics.ecapa import ecapa_network
+from copysynth.plan.model import Key
+from copysynth.processes import worker_count
+from copysynth.runs.attempt import attempting
+from copysynth.runs.run import Run
+from copysynth.runs.worker import tune_process
+from copysynth.study import Request
+
+RECORDINGS_A_CORE = 3
+_makers = cache(makers_model)
+
+
+def _processes(number: int) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(number, get_context("spawn"))
+
+
+def _makers_clip(weights: Path, audio: np.ndarray) -> float:
+    return makers_score(_makers(weights), audio)
+
+
+@cache
+def _ours(weights: Path) -> UtmosV2:
+    tune_process()
+    metric = UtmosV2()
+    metric.bind({"weights 1": weights})
+    return metric
+
+
+def _our_clip(weights: Path, audio: np.ndarray) -> float:
+    return _ours(weights).score(None, audio, 24_000, 0)
+
+
+def utmosv2(folder: Path) -> Iterator[str]:
+    weights = write_standins(folder)["utmosv2"]
+    with _processes(1) as theirs, _processes(1) as ours:
+        for seconds in (1, 6):
+            audio = resample_poly(clip(seconds, seconds), 1, 2)
+
+            def makers(audio: np.ndarray = audio) -> float:
+                return theirs.submit(_makers_clip, weights, audio).result()
+
+            def own(audio: np.ndarray = audio) -> float:
+                return ours.submit(_our_clip, weights, audio).result()
+
+            difference = abs(makers() - own())
+            yield f"a clip of {seconds} s: {side_by_side(makers, own, 7)}; scores within {difference:.0e}"
+
+
+@cache
+def _embedders(ecapa: Path, scoreq: Path) -> dict[str, Any]:
+    import onnxruntime
+    import torch
+    from speechbrain.lobes.features import Fbank
+
+    network, filter_bank, options = ecapa_network().eval(), Fbank(n_mels=80), onnxruntime.SessionOptions()
+    network.load_state_dict(torch.load(ecapa))
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(scoreq, options)
+
+    @torch.inference_mode()
+    def speaker(audio: np.ndarray) -> np.ndarray:
+        features = filter_bank(torch.tensor(audio[None], dtype=torch.float32))
+        return network(features - features.mean(1)).ravel().numpy()
+
+    def quality(audio: np.ndarray) -> np.ndarray:
+        return session.run(None, {"audio": np.pad(audio, (0, -len(audio) % 320)).astype(np.float32)[None]})[0]
+
+    return {"ecapa": speaker, "scoreq": quality}
+
+
+def _plain_score(
+    weights: dict[str, Path], key: Key, original: np.ndarray, output: np.ndarray, rate: int
+) -> float:
+    from pystoi import stoi
+
+    if key.metric == "utmosv2":
+        return _makers_clip(weights["utmosv2"], resample_poly(output, 24_000, rate))
+    x, y = resample_poly(original, 1, 3), resample_poly(output.astype(float), 16_000, rate)
+    x, y = (x[: len(y)], y[: len(x)]) if key.span == "common" else (x, y)
+    if key.metric == "estoi":
+        return stoi(x, y, 16_000, extended=True)
+    a, b = map(_embedders(weights["ecapa"], weights["scoreq"])[key.metric], (x, y))
+    return float(
+        a @ b / np.linalg.norm(a) / np.linalg.norm(b) if key.metric == "ecapa" else np.linalg.norm(a - b)
+    )
+
+
+def recording(folder: Path) -> Iterator[str]:
+    """From finished waveforms to all their scores, on every core, with loading the models included."""
+    weights, cores, turn = write_standins(folder), worker_count(3), count()
+    settings = yaml.safe_load((STUDIES / "vctk.yml").read_text()) | {"examples": None}
+    settings["metrics"] = [
+        *({"kind": n, "checkpoints": [{"path": str(p)}]} for n, p in weights.items()),
+        "estoi",
+    ]
+    study = write_study(folder, RECORDINGS_A_CORE * cores, 4.7, **settings)
+    with attempting(Request(study=str(study), out=folder / "made")) as attempt:
+        attempt.live_progress = None
+        attempt.work("analysis", "output")
+    run, scores = Run(folder / "made"), {}
+
+    def plain() -> None:
+        outputs = {key.identity: run.sound(key) for key in run.keys("output")}
+        with _processes(cores) as pool:
+            futures = {}
+            for key in run.keys("score"):
+                original = run.original(key.recording)
+                output = outputs.get(key.needs, original)
+                futures[key.identity] = pool.submit(_plain_score, weights, key, original.audio, *output[:2])
+        scores.update({identity: future.result() for identity, future in futures.items()})
+
+    def ours() -> None:
+        with attempting(
+            Request(study=str(study), out=copytree(run.folder, folder / f"run{next(turn)}")), cores
+        ) as scoring:
+            scoring.live_progress = None
+            scoring.work("score")
+
+    ratio, states = side_by_side(plain, ours, 3), Run(folder / "run0").states
+    difference = max(abs(states[name].record.values["scores"][""] - value) for name, value in scores.items())
+    yield f"{len(scores)} keys on {cores} cores: {ratio}; scores within {difference:.0e}"
+    yield f"peak memory of the whole report on two workers: {command('report', study, '--out', folder / 'whole', '--jobs', 2)[1]:.1f} GB"

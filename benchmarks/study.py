@@ -1,0 +1,41 @@
+"""The demo study on the sample: cold, unchanged and with one more system; then each command on its run."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+import yaml
+
+import copysynth
+from benchmarks.measuring import CORPUS, command, seconds_of
+from copysynth.locations import STUDIES
+from copysynth.processes import worker_count
+from copysynth.runs.run import Run
+
+
+def inside(out: Path, attempt: int) -> float:
+    """The seconds that an attempt's workers spent inside vocoders and metrics, over the cores."""
+    records = (record for record in Run(out).records if record.attempt == attempt)
+    return sum(record.seconds for record in records if json.loads(record.key)[0] != "bands") / worker_count(1)
+
+
+def sample_study(folder: Path) -> Iterator[str]:
+    settings, out = yaml.safe_load((STUDIES / "demo.yml").read_text()), folder / "run"
+    settings["corpus"] = {"kind": "csv", "path": str(CORPUS / "recordings.csv")}
+
+    def report() -> float:
+        (folder / "study.yml").write_text(json.dumps(settings))
+        return command("report", folder / "study.yml", "--out", out)[0]
+
+    cold = report()
+    yield f"{CORPUS.name}, cold: {cold / inside(out, 1):.2f}× the work ({cold:.0f} s against {inside(out, 1):.0f} s)"
+    again = median(report() for _ in range(5))
+    yield f"nothing changed: {again / cold:.1%} of the cold run ({again:.1f} s)"
+    render = median(command("render", out)[0] for _ in range(3))
+    settings["systems"]["psola"] = {"kind": "psola"}
+    more = report()
+    yield f"one more system: {more:.0f} s, against {inside(out, 2):.0f} s of its own work and {render:.0f} s to render"
+    for words in (["--help"], ["plan", "vctk"], ["status", out], ["verify", out], ["selftest"]):
+        yield f"copysynth {words[0]}: {command(*words)[0]:.1f} s"
+    yield f"open_run and its summary: {seconds_of(lambda: copysynth.open_run(out).summary):.1f} s"
