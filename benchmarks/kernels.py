@@ -64,4 +64,5 @@ def alignment(folder: Path) -> Iterator[str]:
         pooling._draw_counts.cache_clear()
         score_alignments(gold, hypothesis)
 
-    yield f"2,000 utterances of 46 phones, with intervals: {side_by_side(lambda: plain_scorer.score(pairs), ours, 5)}"
+    ratio = side_by_side(lambda: plain_scorer.score(pairs), ours, 5)
+    yield f"2,000 utterances of 46 phones, with intervals: {ratio}"

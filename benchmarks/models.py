@@ -1,5 +1,6 @@
 """The published models against the straightforward script: the makers' code, one pair at a time."""
 
+import os
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
@@ -15,13 +16,13 @@ from scipy.signal import resample_poly
 
 from benchmarks.makers import makers_model, makers_score
 from benchmarks.measuring import clip, command, side_by_side, write_study
-from benchmarks.standins import write_standins
 from copysynth.locations import STUDIES
 from copysynth.metrics import UtmosV2
 from copysynth.metrics.ecapa import ecapa_network
 from copysynth.plan.model import Key
 from copysynth.processes import worker_count
 from copysynth.runs.attempt import attempting
+from copysynth.runs.pool import WORKER_ENVIRONMENT
 from copysynth.runs.run import Run
 from copysynth.runs.worker import tune_process
 from copysynth.study import Request
@@ -34,12 +35,19 @@ def _processes(number: int) -> ProcessPoolExecutor:
     return ProcessPoolExecutor(number, get_context("spawn"))
 
 
+def _standins(folder: Path) -> dict[str, Path]:
+    from benchmarks.standins import write_standins
+
+    return write_standins(folder)
+
+
 def _makers_clip(weights: Path, audio: np.ndarray) -> float:
     return makers_score(_makers(weights), audio)
 
 
 @cache
 def _ours(weights: Path) -> UtmosV2:
+    os.environ.update(WORKER_ENVIRONMENT)  # as in a worker, and before torch loads
     tune_process()
     metric = UtmosV2()
     metric.bind({"weights 1": weights})
@@ -51,7 +59,7 @@ def _our_clip(weights: Path, audio: np.ndarray) -> float:
 
 
 def utmosv2(folder: Path) -> Iterator[str]:
-    weights = write_standins(folder)["utmosv2"]
+    weights = _standins(folder)["utmosv2"]
     with _processes(1) as theirs, _processes(1) as ours:
         for seconds in (1, 6):
             audio = resample_poly(clip(seconds, seconds), 1, 2)
@@ -107,7 +115,7 @@ def _plain_score(
 
 def recording(folder: Path) -> Iterator[str]:
     """From finished waveforms to all their scores, on every core, with loading the models included."""
-    weights, cores, turn = write_standins(folder), worker_count(3), count()
+    weights, cores, turn = _standins(folder), worker_count(3), count()
     settings = yaml.safe_load((STUDIES / "vctk.yml").read_text()) | {"examples": None}
     settings["metrics"] = [
         *({"kind": n, "checkpoints": [{"path": str(p)}]} for n, p in weights.items()),
@@ -139,4 +147,5 @@ def recording(folder: Path) -> Iterator[str]:
     ratio, states = side_by_side(plain, ours, 3), Run(folder / "run0").states
     difference = max(abs(states[name].record.values["scores"][""] - value) for name, value in scores.items())
     yield f"{len(scores)} keys on {cores} cores: {ratio}; scores within {difference:.0e}"
-    yield f"peak memory of the whole report on two workers: {command('report', study, '--out', folder / 'whole', '--jobs', 2)[1]:.1f} GB"
+    peak = command("report", study, "--out", folder / "whole", "--jobs", 2)[1]
+    yield f"peak memory of the whole report on two workers: {peak:.1f} GB"

@@ -115,4 +115,7 @@ def score(pairs: list[tuple[Transcription, Transcription]]) -> dict[str, tuple[f
             part.sum() / whole.sum(),
             *np.percentile(part[draws].sum(1) / whole[draws].sum(1), [2.5, 97.5]),
         )
-    return figures
+    arrays = [np.array(each) for each in errors]
+    medians = [np.median(np.concatenate([arrays[n] for n in row])) for row in draws]
+    median = (np.median(np.concatenate(arrays)), *np.percentile(medians, [2.5, 97.5]))
+    return figures | {"timing.median_ms": median}

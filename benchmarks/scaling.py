@@ -91,4 +91,4 @@ def tables(folder: Path) -> Iterator[str]:
         return seconds_of(lambda: export_results(tables_of(Run(folder / str(count) / "run")), folder))
 
     _, small, large = map(export, (12, 1200, 12_000))  # the first only imports
-    yield f"33,600 to 336,000 keys, from the ledger to results/: time {large / small:.1f}× ({small:.1f} s to {large:.1f} s)"
+    yield f"33,600 to 336,000 keys: time {large / small:.1f}× ({small:.1f} s to {large:.1f} s)"

@@ -29,13 +29,14 @@ def sample_study(folder: Path) -> Iterator[str]:
         return command("report", folder / "study.yml", "--out", out)[0]
 
     cold = report()
-    yield f"{CORPUS.name}, cold: {cold / inside(out, 1):.2f}× the work ({cold:.0f} s against {inside(out, 1):.0f} s)"
+    work = inside(out, 1)
+    yield f"{CORPUS.name}, cold: {cold / work:.2f}× the work ({cold:.0f} s against {work:.0f} s)"
     again = median(report() for _ in range(5))
     yield f"nothing changed: {again / cold:.1%} of the cold run ({again:.1f} s)"
     render = median(command("render", out)[0] for _ in range(3))
     settings["systems"]["psola"] = {"kind": "psola"}
     more = report()
-    yield f"one more system: {more:.0f} s, against {inside(out, 2):.0f} s of its own work and {render:.0f} s to render"
+    yield f"one more system: {more:.0f} s; its own work is {inside(out, 2):.0f} s and a render {render:.0f} s"
     for words in (["--help"], ["plan", "vctk"], ["status", out], ["verify", out], ["selftest"]):
         yield f"copysynth {words[0]}: {command(*words)[0]:.1f} s"
     yield f"open_run and its summary: {seconds_of(lambda: copysynth.open_run(out).summary):.1f} s"

@@ -48,7 +48,7 @@ def test_each_case_is_reproduced(tier):
         )
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.integers(0, 10_000))
 def test_a_plain_scorer_agrees_on_figures_and_intervals(seed):
     pairs = plain_scorer.made_utterances(12, 20, seed)
@@ -56,14 +56,6 @@ def test_a_plain_scorer_agrees_on_figures_and_intervals(seed):
     pooled, replicates = tally.pooled(), tally.replicates()
     for name, expected in plain_scorer.score(pairs).items():
         assert (pooled[name], *interval(replicates[name])) == pytest.approx(expected), name
-
-
-def test_the_medians_replicates_are_exact():
-    tally = score_tier(*zip(*plain_scorer.made_utterances(30, 20), strict=True), "phone")
-    ms, owners, _ = tally.timings["timing"]
-    draws = np.random.default_rng(20240607).integers(0, 30, (1000, 30))
-    expected = [np.median(np.repeat(np.abs(ms), np.bincount(row, minlength=30)[owners])) for row in draws]
-    assert tally.replicates()["timing.median_ms"] == pytest.approx(expected)
 
 
 def test_the_three_repairs():

@@ -3,7 +3,6 @@
 import numpy as np
 import torch
 import torchaudio
-from scipy.fft import rfft
 
 from copysynth.metrics.mel import mel_filters
 
@@ -48,6 +47,7 @@ def _mel_image(crop: np.ndarray, window: int) -> np.ndarray:
     hann = np.hanning(window + 1)[:-1].astype(np.float32)
     filters = mel_filters(RATE, FFT, SIZE)
     blocks = (frames[start : start + FRAMES_IN_CACHE] for start in range(0, len(frames), FRAMES_IN_CACHE))
-    energies = np.hstack([filters @ np.square(np.abs(rfft(block * hann, FFT))).T for block in blocks])
+    spectra = (torch.fft.rfft(torch.from_numpy(block * hann), FFT).numpy() for block in blocks)
+    energies = np.hstack([filters @ np.square(np.abs(spectrum)).T for spectrum in spectra])
     decibels = 10 * np.log10(np.maximum(energies, 1e-10))
     return np.maximum(decibels - decibels.max() + RANGE_DB, 0) / RANGE_DB

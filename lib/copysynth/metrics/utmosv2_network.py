@@ -49,13 +49,13 @@ class ImageBranch(nn.Module):
     def forward(self, images: torch.Tensor) -> torch.Tensor:
         # One backbone at a time, so that its weights are still in cache for the second view.
         maps = [
-            torch.cat([backbone(image.expand(1, 3, -1, -1))[0] for image in images[:, index]], dim=2)
+            torch.cat([backbone(image[None, None])[0] for image in images[:, index]], dim=2)
             for index, backbone in enumerate(self.backbones)
         ]
         blended = torch.stack(
             [weight * features for weight, features in zip(self.weights, maps, strict=True)]
         ).sum(0)
-        return _summarise(torch.cat([blended.mean(2), blended.amax(2)]).T, self.attn)
+        return _summarise(torch.cat([blended.mean(2), blended.amax(2)]).T.contiguous(), self.attn)
 
 
 class Network(nn.Module):
@@ -78,6 +78,8 @@ def load_network(path: Path, device: str) -> Network:
         {_modern_name(name): value for name, value in load_weights(path).items()}, assign=True
     )
     network.eval().requires_grad_(False).to(device)
+    for backbone in network.spec_long.backbones:  # its three input channels would be identical
+        backbone.conv_stem.weight.data = backbone.conv_stem.weight.sum(1, keepdim=True)
     if device == "cpu":
         encoder = network.ssl.encoder["model"]
         pack_linear(encoder)

@@ -26,6 +26,8 @@ ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS", "RAYON_NUM_THREADS"),
     "1",
 )
+# Large tensors get huge pages, which spares the page faults.
+WORKER_ENVIRONMENT = ONE_THREAD | {"THP_MEM_ALLOC_ENABLE": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
 STARTUP_SECONDS = 600
 
 #: Tasks that share work on one recording, and so go to one worker.
@@ -88,9 +90,7 @@ class Worker:
             str(theirs.fileno()),
             str(self.rules.memory_gb or 0),
         ]
-        environment = (
-            os.environ | ONE_THREAD | {"TMPDIR": str(self.rules.scratch), "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
-        )
+        environment = os.environ | WORKER_ENVIRONMENT | {"TMPDIR": str(self.rules.scratch)}
         with self._starting, theirs:
             if self.is_closed:
                 raise Stopped("the run was stopped")

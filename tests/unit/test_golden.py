@@ -1,0 +1,70 @@
+"""A built-in whose output changes must raise its `revision`, or runs would reuse its stale results."""
+
+import json
+
+import numpy as np
+import pytest
+
+from copysynth import metrics, systems
+from copysynth.alignment.conditions import DEGRADATIONS, Degradation
+from copysynth.alignment.sphinx import Pocketsphinx
+from copysynth.audio import Sound
+from copysynth.metrics.bands import Bands
+from copysynth.runs.stages import synthesize
+from tests.support import DATA, speech
+
+# Those with weights from elsewhere are held to their makers' code or known words instead.
+METRICS = [
+    metrics.DistillMos,
+    metrics.Visqol,
+    metrics.Timing,
+    metrics.Mcd,
+    metrics.Pitch,
+    metrics.SpeechEstoi,
+    metrics.Estoi,
+]
+COMPONENTS = [
+    *(built_in() for built_in in [*systems.BUILT_IN, *METRICS, Pocketsphinx]),
+    *(Degradation(kind=kind, seed=0) for kind in DEGRADATIONS),
+    Bands(edges_khz=[0, 4, 8], windows_ms=[20]),
+]
+TEXT = "She sells fresh cheese at the station on Saturdays."
+
+
+def name_of(component):
+    return f"{component.kind} condition" if isinstance(component, Degradation) else component.kind
+
+
+def levels(audio):
+    """In dB, by third of the length and of the spectrum."""
+    spectra = (np.abs(np.fft.rfft(part)) ** 2 for part in np.array_split(audio, 3))
+    return [10 * np.log10(band.sum() + 1e-3) for spectrum in spectra for band in np.array_split(spectrum, 3)]
+
+
+def output_of(component):
+    rate = getattr(component, "sample_rate", 16_000)
+    original = speech(6, rate, 6)
+    damaged = original + 0.3 * np.roll(original, rate // 30)
+    if isinstance(component, systems.System):
+        return levels(
+            synthesize(component, Sound(original, rate), 3 * component.shifts_pitch, None, None).audio
+        )
+    if isinstance(component, Degradation):
+        return levels(component.apply(original, component.choose("master", len(original))))
+    if isinstance(component, Pocketsphinx):
+        return [end for _, _, end in component.align(original, TEXT.split()).words]
+    if isinstance(component, Bands):
+        result = component.compare(component.prepare(original, rate), damaged, rate, rate)
+        return [value for part in result["bands"] + result["distances"] for value in part.values()]
+    score = component.score(component.prepare(original, rate, TEXT), damaged, rate, 0)
+    return list(score.values()) if isinstance(score, dict) else [score]
+
+
+@pytest.mark.parametrize("component", COMPONENTS, ids=name_of)
+def test_a_revision_keeps_its_output(component):
+    golden = json.loads((DATA / "golden.json").read_text())
+    # Levels are held to the 0.01 dB by which compilers and processors may differ.
+    tolerance = 0.01 if isinstance(component, systems.System) else 0.0005
+    assert output_of(component) == pytest.approx(
+        golden[f"{name_of(component)} {component.revision}"], abs=tolerance
+    )
