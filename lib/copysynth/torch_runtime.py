@@ -81,6 +81,10 @@ def pack_conv1d(network: nn.Module) -> None:
     _replace(network, nn.Conv1d, PackedConv1d)
 
 
+def pack_conv2d(network: nn.Module) -> None:
+    _replace(network, nn.Conv2d, PackedConv)
+
+
 def _replace(network: nn.Module, kind: type, packed: Callable[[Any], nn.Module]) -> None:
     for parent in list(network.modules()) if torch.backends.mkldnn.is_available() else ():
         for name, layer in list(parent.named_children()):

@@ -32,7 +32,12 @@ class DistillMos(Metric):
     def model(self) -> Any:
         from distillmos import ConvTransformerSQAModel
 
-        return ConvTransformerSQAModel().eval().to(self.device)
+        from copysynth.torch_runtime import pack_conv2d
+
+        model = ConvTransformerSQAModel().eval().to(self.device)
+        if self.device == "cpu":
+            pack_conv2d(model)
+        return model
 
     def score(self, reference: None, output: np.ndarray, rate: int, edit: float) -> float:
         import torch

@@ -38,6 +38,9 @@ class Ecapa(CheckpointMetric):
 
         network = ecapa_network()
         network.load_state_dict(load_weights(self._paths["weights 1"]))
+        for layer in network.modules():
+            if getattr(layer, "kernel_size", None) == 1:
+                layer.padding = "valid"  # padding by nothing would still copy the frames
         if self.device == "cpu":
             pack_conv1d(network)
         normalize = InputNormalization(norm_type="sentence", std_norm=False)

@@ -1,14 +1,30 @@
 """ViSQOL's audio mode, the one built-in quality metric that hears above 8 kHz."""
 
+from copy import deepcopy
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 
 from copysynth.errors import Unscorable
+from copysynth.hashing import sound_digest
 from copysynth.metrics.base import Measure, Metric, Span
 
 SHORTEST_SECONDS = 1.1
+
+
+class SharedSpectrograms:
+    """Most of ViSQOL's time is spectrograms, and the original's are the same for every output."""
+
+    def __init__(self, builder: Any) -> None:
+        self.builder = builder
+        self.built: dict[str, Any] = {}
+
+    def build(self, signal: Any, window: Any) -> Any:
+        digest = sound_digest(signal.data, signal.sample_rate)
+        if digest not in self.built:
+            self.built[digest] = self.builder.build(signal, window)
+        return deepcopy(self.built[digest])
 
 
 class Visqol(Metric):
@@ -33,11 +49,13 @@ class Visqol(Metric):
 
         api = VisqolApi()
         api.create(mode="audio")
+        api._manager.spect_builder = SharedSpectrograms(api._manager.spect_builder)
         return api
 
     def prepare(self, original: np.ndarray, rate: int, text: str | None) -> np.ndarray:
         if len(original) < SHORTEST_SECONDS * rate:
             raise Unscorable(f"the original is too short: ViSQOL needs {SHORTEST_SECONDS} s")
+        self.api._manager.spect_builder.built.clear()
         return original
 
     def score(self, reference: np.ndarray, output: np.ndarray, rate: int, edit: float) -> float:
