@@ -25,12 +25,17 @@ class Transcription(NamedTuple):
 
 def time_problems(transcription: Transcription, seconds: float = float("inf")) -> dict[str, int]:
     """Counts of what is wrong with the times. They are reported and scored as they are."""
-    counts = {"reversed": 0, "overlapping": 0, "out of range": 0, "untimed": transcription.untimed}
+    backwards = overlapping = outside = 0
     for tier in TIERS:
         previous_end = -float("inf")
         for _, start, end in transcription.tier(tier) or ():
-            counts["reversed"] += end < start
-            counts["overlapping"] += start < previous_end - ROUNDING_SECONDS
-            counts["out of range"] += start < 0 or end > seconds + ROUNDING_SECONDS
+            if end < start:
+                backwards += 1
+            if start < previous_end - ROUNDING_SECONDS:
+                overlapping += 1
+            if start < 0 or end > seconds + ROUNDING_SECONDS:
+                outside += 1
             previous_end = end
+    counts = {"reversed": backwards, "overlapping": overlapping, "out of range": outside}
+    counts["untimed"] = transcription.untimed
     return {problem: count for problem, count in counts.items() if count}

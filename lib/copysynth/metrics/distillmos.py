@@ -41,6 +41,13 @@ class DistillMos(Metric):
 
     def score(self, reference: None, output: np.ndarray, rate: int, edit: float) -> float:
         import torch
+        from distillmos.sqa import MAX_HOP_LEN, SEQ_LEN
 
+        # The model's own segments, one at a time: as its one batch, a minute of audio takes 4 GB.
+        samples = torch.tensor(output[None], dtype=torch.float32, device=self.device)
+        excess = max(0, len(output) - SEQ_LEN)
+        starts = (np.linspace(0, 1, -(-excess // MAX_HOP_LEN) + 1) * excess).astype(int)
         with torch.inference_mode():
-            return float(self.model(torch.tensor(output[None], dtype=torch.float32, device=self.device)))
+            return float(
+                np.mean([float(self.model(samples[:, start : start + SEQ_LEN])) for start in starts])
+            )

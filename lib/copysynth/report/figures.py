@@ -72,8 +72,9 @@ def strips(rows: Sequence[Row], unit: str, zero: bool = False) -> bytes:
         for place, row in enumerate(rows):
             jitter = np.random.default_rng(place).uniform(-0.13, 0.13, len(row.recordings))
             behind = {"color": row.colour, "zorder": 1}
-            axes.plot(row.recordings, place + jitter, ".", alpha=0.55, ms=6.5, mew=0, **behind)
-            axes.plot(row.speakers, np.full(len(row.speakers), place + 0.24), "|", ms=4, mew=0.8, **behind)
+            size = 6.5 if len(row.recordings) <= 20 else 4
+            axes.plot(row.recordings, place + jitter, ".", alpha=0.5, ms=size, mew=0, **behind)
+            axes.plot(row.speakers, np.full(len(row.speakers), place + 0.24), "|", ms=3, mew=0.6, **behind)
             axes.plot([0, 1], [place] * 2, color=GRID, lw=0.8, transform=edges)
             axes.plot([row.low, row.high], [place] * 2, color=INK, lw=2.2, solid_capstyle="butt")
             if zero:

@@ -28,6 +28,7 @@ from copysynth.study import Request
 
 HANDOVER = "attempt.pickle"
 LONGEST_REASON = 400
+GB_A_MINUTE = 1  # what a long clip adds to a worker
 REPORTING_PACKAGES = ("copysynth", "numpy", "scipy", "pandas", "soundfile", "matplotlib", "papermill")
 
 
@@ -116,9 +117,11 @@ class Attempt:
         rules.logs.mkdir(exist_ok=True)
         if self.scheduler:
             return ClusterPool(rules, self.scheduler, components)
-        return LocalPool(
-            rules, self.jobs or worker_count(max(each.component.memory_needed() for each in components))
+        minutes = (
+            max(recording.samples for recording in self.draft.plan.recordings) / self.draft.plan.rate / 60
         )
+        memory_gb = max(each.component.memory_needed() for each in components) + GB_A_MINUTE * minutes
+        return LocalPool(rules, self.jobs or worker_count(memory_gb))
 
     def _jobs(self, run: Run, stage: str) -> list[Job]:
         """By component, so that each model loads once; the costliest first, for a short tail."""

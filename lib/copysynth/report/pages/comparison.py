@@ -50,7 +50,7 @@ def ranks(page: Page) -> Html:
             mean = tag(
                 "strong" if pd.notna(each.rank) and each.rank == 1 else "span", number(each.mean, digits)
             )
-            row[f"{each.system} "] = join(mean, " ", tag("small", ", ".join(filter(None, marks))))
+            row[f"{each.system} "] = join(mean, (tag("small", mark) for mark in marks if mark))
         row["Notes"] = next((why for why in group["unranked"] if why.startswith("withheld")), "")
         rows.append(row)
     caption = (

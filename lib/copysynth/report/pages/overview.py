@@ -3,7 +3,7 @@
 import re
 
 from copysynth.errors import counted
-from copysynth.report.markup import Html, bullets, edit_name, grid, join, note, notice, series, tag
+from copysynth.report.markup import Html, bullets, edit_name, folded, grid, join, note, series, tag
 from copysynth.report.page import Page
 from copysynth.report.pages import comparison, coverage, findings, frozen, leaderboards, scores, synthesis
 from copysynth.tables.selecting import select
@@ -40,18 +40,24 @@ def overview(page: Page) -> Html:
 
 
 def _gaps(page: Page) -> Html:
-    absent = [
-        notice(tag("strong", f"{name} was not run:"), f" {part.unavailable}.")
+    absent = {
+        name: part.unavailable
         for (_, name), part in page.plan.parts().items()
         if part.unavailable and _lacks_keys(page, name)
-    ]
-    incomplete = notice(
+    }
+    reasons = folded(
+        f"{series(absent)} could not be run. Why, and what to do",
+        bullets(f"{name}: {reason}." for name, reason in absent.items()),
+    )
+    incomplete = tag(
+        "div.notice",
         tag("strong", "This run is incomplete."),
         " ",
         tag("a", "Coverage", href="coverage.html"),
         " says what is missing, and why.",
+        reasons if absent else None,
     )
-    return join(None if page.run.is_complete else incomplete, absent, frozen.size_notice(page))
+    return join(None if page.run.is_complete else incomplete, frozen.size_notice(page))
 
 
 def _lacks_keys(page: Page, name: str) -> bool:
@@ -63,8 +69,12 @@ def _lacks_keys(page: Page, name: str) -> bool:
 
 def _vocoder(page: Page) -> tuple[list[Html], Html, Html, Html]:
     tables, groups = page.vocoder, findings.headline_groups(page)
+    measured = set(tables.summary.query("measured > 0 and edit == 0")["metric"])
+    empty = [tables.measures[metric]["label"] for metric, _ in groups if metric not in measured]
+    groups = [group for group in groups if group[0] in measured]
     found = [
         *(findings.metric_finding(page, *group) for group in groups),
+        join(tag("strong", f"{series(empty)}."), " Nothing was measured.") if empty else None,
         findings.band_finding(page),
         findings.edit_finding(page),
     ]

@@ -16,13 +16,14 @@ from copysynth.report.markup import (
     grid,
     join,
     note,
+    notice,
     number,
     series,
     tag,
 )
 from copysynth.report.page import Page
 from copysynth.tables.intervals import FEWEST_SPEAKERS
-from copysynth.tables.selecting import select
+from copysynth.tables.selecting import commonest_reason, select
 
 DIRECTIONS = {"higher": "higher is best", "lower": "lower is best", "none": "not ranked"}
 SPANS = {"full": "whole outputs", "common": "common span"}
@@ -82,6 +83,11 @@ def all_metrics(page: Page) -> Html:
             if basis
         ]
         shown = [measure_section(page, measure) for measure in measures]
+        if scores["value"].isna().all():
+            reason = (
+                f"{'mostly ' if scores['reason'].nunique() > 1 else ''}because {commonest_reason(scores)}"
+            )
+            shown = [notice(f"Every score is missing ({len(scores):,} planned), {reason}.")]
         sections.append(
             join(
                 tag(
