@@ -1,12 +1,13 @@
 """The command line. Each command imports what it needs, so that `--help` is instant."""
 
 import errno
+import io
 import json
 import signal
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Literal, NoReturn
+from typing import Annotated, Literal, NoReturn, cast
 
 import typer
 from typer import Argument, Option
@@ -187,6 +188,7 @@ def score_alignments(
 
 
 def main() -> None:
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")  # as stderr does
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app()

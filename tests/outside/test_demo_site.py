@@ -92,7 +92,7 @@ def test_the_overview_claims_no_more_than_three_speakers_show(demo):
 
 def test_a_tables_cells_reach_the_page_as_they_were_made(demo):
     assert (
-        "eSTOI<small>0 to 1 · higher is best · hears up to 4.3 kHz</small>"
+        "eSTOI<small>0 to 1 · higher is best · hears to 4.3 kHz</small>"
         in (demo / "site/compare.html").read_text()
     )
 

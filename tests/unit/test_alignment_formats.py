@@ -137,6 +137,7 @@ def test_odd_times_are_reported_and_kept(tmp_path):
         ("h.jsonl", '{"utt_id": 1}\n{"utt_id": 1}', "'1' is there twice"),
         ("h.jsonl", '{"utt_id": 1}\n{"words": []}', "line 2: 'utt_id' is missing"),
         ("h.jsonl", '{"utt_id": 1, "words": [{"label": "a", "start": NaN, "end": 1}]}', "not a finite"),
+        ("h.jsonl", '{"utt_id": 1, "words": [{"label": null, "start": 0, "end": 1}]}', "a label is null"),
         ("h.ctm", "u 1 0,5 1 a", "line 1 is not"),
         ("h.TextGrid", '"ooTextFile" "TextGrid" 0 1 1 "IntervalTier" "words" 0 1 2 0 1 "a"', "ends too soon"),
     ],

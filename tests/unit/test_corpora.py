@@ -26,6 +26,7 @@ def listed(folder, text):
         "Path;SPEAKER; Text \na/007.wav;01;Yes, NA\n;;\n\nb/話 1.wav;02;",
         "path\tspeaker\ttext\na\\007.wav\t01\tYes, NA\nb\\話 1.wav\t02\n",
         f"My recordings,,\n\n{LIST}",
+        LIST.replace(", NA", ",\u00a0NA"),
     ],
 )
 def test_a_list_as_spreadsheets_save_it(tmp_path, text):
@@ -39,6 +40,8 @@ def test_a_list_as_spreadsheets_save_it(tmp_path, text):
         (LIST.replace("speaker", "speakr"), "did you mean 'speaker'"),
         (LIST.replace("speaker", "Path"), "'path' is there twice"),
         (LIST.replace("path", "file"), "a column named 'path'"),
+        (LIST + "c.wav,０１,", "are '01' and '０１' one speaker"),
+        ("path,speaker\n", "lists no recordings"),
         (LIST + ",03,text", "line 4: the path is empty"),
         (LIST.replace('NA"', "NA"), "a quote is misplaced"),
         (LIST.encode("shift_jis"), "not UTF-8"),

@@ -33,7 +33,7 @@ def zipped(folder, target, zip64=False):
 
 
 def frozen(folder, **settings):
-    (folder / "list.csv").write_text("recording,frames_5ms\np225_001,201\np315_002,201\ns5_002,201\n")
+    (folder / "list.csv").write_text("Recording,Frames 5ms\np225_001,201.0\np315_002,201\ns5_002,201\n")
     corpus = Vctk(**{"recordings": folder / "list.csv"} | settings)
     return freeze_recordings(corpus, 48_000, lambda audio: sound_digest(audio, 48_000))
 

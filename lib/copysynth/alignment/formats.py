@@ -75,6 +75,8 @@ def timed(
     words: list[Unit] | None, phones: list[Unit] | None, alphabet: Alphabet = "arpabet"
 ) -> Transcription:
     def intervals(units: list[Unit]) -> list[Interval]:
+        if any(label is None for label, _, _ in units):
+            raise ValueError("a label is null")
         kept = [(str(label), float(a), float(b)) for label, a, b in units if a is not None and b is not None]
         if not math.isfinite(sum(start + end for _, start, end in kept)):
             raise ValueError("a time is not a finite number")

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import unicodedata
 from pathlib import Path
 
 from copysynth.audio import AUDIO_SUFFIXES
@@ -40,13 +41,26 @@ class CsvCorpus(Corpus):
             near = difflib.get_close_matches(column, ["speaker", "text"], 1, 0.8)
             if near and not any(near[0] in row for row in rows):
                 raise InputError(f"{self.root}: unknown column '{column}'; did you mean '{near[0]}'?")
+        _require_one_spelling(self.root, [row["speaker"] for row in rows if row.get("speaker")])
         files = [self.root.parent / Path(row["path"].replace("\\", "/")).expanduser() for row in rows]
         return [
             Entry(
-                row.get("id") or name, row.get("speaker") or _folder_name(file), file, row.get("text") or None
+                row.get("id") or name,
+                row.get("speaker") or _folder_name(file),
+                file,
+                " ".join(row.get("text", "").split()) or None,
             )
             for row, name, file in zip(rows, recording_ids(files, self.root.parent), files, strict=True)
         ]
+
+
+def _require_one_spelling(path: Path, speakers: list[str]) -> None:
+    """Intervals resample speakers, so one speaker must not count as two."""
+    spellings: dict[str, str] = {}
+    for speaker in speakers:
+        first = spellings.setdefault(unicodedata.normalize("NFKC", speaker).casefold().rstrip("."), speaker)
+        if first != speaker:
+            raise InputError(f"{path}: are '{first}' and '{speaker}' one speaker? Name them alike, or apart")
 
 
 def recording_ids(files: list[Path], root: Path) -> list[str]:

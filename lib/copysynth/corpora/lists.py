@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -40,6 +41,8 @@ def read_list(path: Path, required: str, optional: Collection[str]) -> list[tupl
         raise InputError(
             f"{path}, line {start + 1 + reader.line_num}: a quote is misplaced ({error})"
         ) from None
+    if not rows:
+        raise InputError(f"{path} lists no recordings")
     return rows
 
 
@@ -47,6 +50,6 @@ def _find_header(lines: list[str], required: str, path: Path) -> tuple[int, str,
     for index, line in enumerate(lines[:20]):
         for separator in SEPARATORS:
             cells = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
-            if required in (header := [cell.strip().lower() for cell in cells]):
+            if required in (header := [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in cells]):
                 return index, separator, header
     raise InputError(f"{path} needs a header row with a column named '{required}'")

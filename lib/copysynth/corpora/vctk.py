@@ -4,6 +4,7 @@ Speaker s5 is not named like the others, p315 has no text, and the numbering has
 """
 
 import re
+from typing import Annotated
 
 from pydantic import Field
 
@@ -23,7 +24,7 @@ class Vctk(Corpus):
     kind: str = "vctk"
     url: str = ADDRESS
     #: Ids, or a CSV with a column `recording` and optionally `frames_5ms`.
-    recordings: list[str] | UserPath | None = None
+    recordings: Annotated[list[str], Field(min_length=1)] | UserPath | None = None
     speakers: int = Field(40, ge=1)
     per_speaker: int = Field(3, ge=1)
     seed: int = 0
@@ -39,12 +40,14 @@ class Vctk(Corpus):
             return dict.fromkeys(self.recordings or ())
         frames: dict[str, int | None] = {}
         for line, row in read_list(self.recordings, "recording", ["frames_5ms"]):
-            count = row.get("frames_5ms", "")
-            if row["recording"] in frames or (count and not count.isdecimal()):
+            name, count = row["recording"], row.get("frames_5ms", "").removesuffix(".0")
+            if name in frames:
+                raise InputError(f"{self.recordings}, line {line}: {name} is listed twice")
+            if count and not count.isdecimal():
                 raise InputError(
-                    f"{self.recordings}, line {line}: a repeated recording, or frames_5ms is no whole number"
+                    f"{self.recordings}, line {line}: frames_5ms is '{count}', not a whole number"
                 )
-            frames[row["recording"]] = int(count) if count else None
+            frames[name] = int(count) if count else None
         return frames
 
     def ids(self) -> list[str]:

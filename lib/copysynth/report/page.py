@@ -192,7 +192,10 @@ def _text(cell: Any) -> str:
 
 
 def _kind(cells: Sequence[str]) -> str:
-    return ".number" if all(map(NUMERIC.fullmatch, cells)) else ".prose" if max(map(len, cells)) > 40 else ""
+    if all(map(NUMERIC.fullmatch, cells)):
+        return ".number"
+    longest = max(map(len, cells))
+    return ".prose" if longest > 40 else ".short" if longest <= 16 else ""
 
 
 def _latex(columns: list[str], kinds: list[str], rows: list[list[str]]) -> str:

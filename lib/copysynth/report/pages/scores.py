@@ -37,7 +37,7 @@ def facts(measure: Mapping[str, Any]) -> str:
             [
                 measure["unit"],
                 DIRECTIONS[measure["better"]],
-                f"hears up to {measure['hears_hz'] / 1000:g} kHz",
+                f"hears to {measure['hears_hz'] / 1000:g} kHz",
             ],
         )
     )
