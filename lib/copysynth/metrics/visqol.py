@@ -47,7 +47,7 @@ class Visqol(Metric):
     def api(self) -> Any:
         from visqol import VisqolApi
 
-        api = VisqolApi()
+        api: Any = VisqolApi()
         api.create(mode="audio")
         api._manager.spect_builder = SharedSpectrograms(api._manager.spect_builder)
         return api
