@@ -70,8 +70,11 @@ class Renderer:
     def __init__(self, plan: Plan, pages: Collection[str], site: Path) -> None:
         self.plan, self.pages, self.site = plan, pages, site
         self._running: dict[str, Tethered] = {}
-        # Not in the run folder: Quarto takes brackets and braces in a path for a pattern.
-        self._projects = tempfile.TemporaryDirectory(prefix="copysynth-")
+        # Quarto takes brackets and braces in a path for a pattern, so such a run renders elsewhere.
+        is_plain = re.fullmatch(r"[\w ./-]+", str(site.resolve()))
+        self._projects = tempfile.TemporaryDirectory(
+            prefix="copysynth-", dir=site.parent if is_plain else None
+        )
 
     def start(self, name: str, executed: Any) -> None:
         import nbformat
