@@ -31,7 +31,7 @@ lint: env
 
 lab: env
 	$(BIN)/jupytext --quiet --sync notebooks/*.py
-	COPYSYNTH_RUNS="$$PWD/runs" $(BIN)/jupyter lab --allow-root --notebook-dir . notebooks
+	COPYSYNTH_RUNS="$$PWD/runs" $(BIN)/jupyter lab --allow-root --LabApp.default_url=/lab/tree/notebooks
 
 bench: oracle
 	$(BIN)/python -m benchmarks $(ONLY)

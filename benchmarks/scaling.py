@@ -30,6 +30,8 @@ def recordings(folder: Path) -> Iterator[str]:
     yield "120 to 1,200 recordings: " + _tenfold(
         folder, [(120, 3), (1200, 3)], systems={"a": "lowpass"}, edits=[0]
     )
+    sizes = [max(path.stat().st_size for path in folder.glob(f"{n}/run/site/*.html")) / 1e3 for n in (0, 1)]
+    yield "the largest page: {:.0f} kB to {:.0f} kB".format(*sizes)
 
 
 def clip_length(folder: Path) -> Iterator[str]:

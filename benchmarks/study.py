@@ -1,7 +1,9 @@
 """The demo study on the sample: cold, unchanged and with one more system; then each command on its run."""
 
 import json
+import shutil
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -18,6 +20,16 @@ def inside(out: Path, attempt: int) -> float:
     """The seconds that an attempt's workers spent inside vocoders and metrics, over the cores."""
     records = (record for record in Run(out).records if record.attempt == attempt)
     return sum(record.seconds for record in records if json.loads(record.key)[0] != "bands") / worker_count(1)
+
+
+def slowest_page(site: Path) -> str:
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        return "not timed: there is no chromium on PATH"
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        return f"{max(seconds_of(partial(page.goto, path.as_uri())) for path in site.glob('*.html')):.2f} s"
 
 
 def sample_study(folder: Path) -> Iterator[str]:
@@ -40,3 +52,4 @@ def sample_study(folder: Path) -> Iterator[str]:
     for words in (["--help"], ["plan", "vctk"], ["status", out], ["verify", out], ["selftest"]):
         yield f"copysynth {words[0]}: {command(*words)[0]:.1f} s"
     yield f"open_run and its summary: {seconds_of(lambda: copysynth.open_run(out).summary):.1f} s"
+    yield f"the slowest page to load: {slowest_page(out / 'site')}"

@@ -27,7 +27,7 @@ import copysynth
 from copysynth.locations import runs_folder
 
 run = copysynth.open_run(out or runs_folder() / "demo")
-run.summary
+run.summary.head(10)
 
 # %% [markdown]
 # Every table is a DataFrame: `scores`, `summary`, `paired`, `bands`, `spectra` and `outputs`. These are
