@@ -2,6 +2,7 @@
 
 import pickle
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -27,6 +28,10 @@ def weights(tmp_path_factory):
     folder = tmp_path_factory.mktemp("weights")
     yield write_standins(folder)
     shutil.rmtree(folder)
+    # Hypothesis looks into every loaded module, and SpeechBrain's lazy ones raise when looked into.
+    for name, module in list(sys.modules.items()):
+        if type(module).__module__.startswith("speechbrain"):
+            del sys.modules[name]
 
 
 def bound(metric, path):
