@@ -13,6 +13,7 @@ from benchmarks.measuring import clip, side_by_side
 from copysynth.alignment import pooling
 from copysynth.alignment.standalone import score_alignments
 from copysynth.metrics.bands import Bands
+from copysynth.runs.worker import tune_process
 
 RATE = 48_000
 BANDS = Bands(edges_khz=[0, 4, 8, 12, 16, 24], windows_ms=[5, 20, 80])
@@ -44,6 +45,7 @@ def our_bands(original: np.ndarray, outputs: list[np.ndarray]) -> list[list[floa
 
 
 def bands(folder: Path) -> Iterator[str]:
+    tune_process()  # a worker's allocator, for both sides
     for samples in (86_202, 207_299, 288_000):  # a DFT's cost depends on its length's factors
         original = clip(1, samples / RATE)
         outputs = [original + 0.1 * clip(number, samples / RATE) for number in (2, 3, 4)]
