@@ -3,7 +3,10 @@ import hashlib
 import pytest
 
 from copysynth.downloads import Checkpoint
-from copysynth.errors import InputError, Unavailable
+from copysynth.errors import Failure, InputError, Unavailable
+from copysynth.metrics import Ecapa
+from copysynth.plan.parts import freeze_component
+from copysynth.runs.worker import load
 from tests.support import serving
 
 WEIGHTS = b"weights" * 1000
@@ -40,3 +43,12 @@ def test_what_cannot_be_had_names_the_remedy_which_works(tmp_path):
         pinned(address).fetch(None)
     (tmp_path / "m.pth").write_bytes(WEIGHTS)
     assert pinned(address).fetch(tmp_path) == tmp_path / "m.pth"
+
+
+def test_a_worker_refuses_a_model_that_changed_after_freezing(tmp_path):
+    (tmp_path / "m.ckpt").write_bytes(WEIGHTS)
+    frozen = freeze_component(Ecapa(checkpoints=[Checkpoint(path=tmp_path / "m.ckpt")]), None)
+    assert load(frozen) is frozen.component
+    (tmp_path / "m.ckpt").write_bytes(WEIGHTS[1:])
+    with pytest.raises(Failure, match="another SHA-256 than when the study was frozen"):
+        load(frozen)
