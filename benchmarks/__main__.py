@@ -31,5 +31,6 @@ def main() -> None:
 
 if __name__ == "__main__":
     if not ONE_THREAD.items() <= os.environ.items():  # NumPy reads these once, and has already loaded
-        os.execve(sys.executable, sys.orig_argv, os.environ | ONE_THREAD | {"COPYSYNTH_OFFLINE": "1"})
+        os.execve(sys.executable, sys.orig_argv, os.environ | ONE_THREAD)
+    os.environ["COPYSYNTH_OFFLINE"] = "1"
     main()

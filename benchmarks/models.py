@@ -36,6 +36,7 @@ def _processes(number: int) -> ProcessPoolExecutor:
 
 
 def _standins(folder: Path) -> dict[str, Path]:
+    # Imported late, because spawned processes import this module and must not load torch yet.
     from benchmarks.standins import write_standins
 
     return write_standins(folder)

@@ -57,9 +57,9 @@ class Desk:
         self.folder, self.out, self.file = folder, folder / "run", folder / "study.yml"
         shutil.copy(DATA / "plugins.py", folder)
 
-    def record(self, count=2, rate=16_000, seconds=1.2):
+    def record(self, count=2):
         for number in range(count):
-            write_audio(self.folder / f"speech/s{number}/r{number}.wav", speech(number, rate, seconds), rate)
+            write_audio(self.folder / f"speech/s{number}/r{number}.wav", speech(number))
         return self
 
     def study(self, **settings):
@@ -69,9 +69,9 @@ class Desk:
         self.file.write_text(json.dumps(settings, ensure_ascii=False), encoding="utf-8")
         return self
 
-    def run(self, jobs=1, only=None, scheduler=None, out=None, models=None):
+    def run(self, jobs=1, only=None, scheduler=None, out=None):
         """All that `copysynth report` does but the notebooks and the site."""
-        request = Request(study=str(self.file), out=out or self.out, models=models)
+        request = Request(study=str(self.file), out=out or self.out)
         with attempting(request, jobs, only, scheduler) as attempt:
             attempt.live_progress = None
             attempt.work(*STAGES)
@@ -82,6 +82,13 @@ class Desk:
 
     def report(self, *options):
         return [*COMMAND, "report", str(self.file), "--out", str(self.out), *options]
+
+
+def other_pystoi(folder):
+    """A folder that, first on Python's path, makes pystoi's version 9.0."""
+    (folder / "site/pystoi-9.0.dist-info").mkdir(parents=True)
+    (folder / "site/pystoi-9.0.dist-info/METADATA").write_text("Name: pystoi\nVersion: 9.0\n")
+    return str(folder / "site")
 
 
 def work_of(tables, attempt):

@@ -1,6 +1,5 @@
 """The command line. Each command imports what it needs, so that `--help` is instant."""
 
-import errno
 import io
 import json
 import signal
@@ -12,7 +11,7 @@ from typing import Annotated, Literal, NoReturn, cast
 import typer
 from typer import Argument, Option
 
-from copysynth.errors import InputError, Stopped, counted
+from copysynth.errors import DISK_FULL, InputError, Stopped, counted
 
 FAULT, REFUSED, INCOMPLETE, STOPPED = 1, 2, 3, 4
 
@@ -197,7 +196,7 @@ def main() -> None:
     except Stopped as error:
         _leave(f"{error}\nFinished work is kept; run the same command to go on.", STOPPED)
     except OSError as error:
-        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        is_full = error.errno in DISK_FULL
         _leave(
             f"{('the disk is full; finished work is kept. ' if is_full else '')}{error}",
             STOPPED if is_full else REFUSED,

@@ -1,7 +1,10 @@
 """The errors that mean something to the product, and help in wording them."""
 
 import difflib
+import errno
 from collections.abc import Iterable, Sequence
+
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class InputError(Exception):

@@ -9,7 +9,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from copysynth.errors import InputError
-from tests.support import plugin, wait_for
+from tests.support import other_pystoi, plugin, wait_for
 
 
 @contextmanager
@@ -54,8 +54,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_values(desk):
 
 
 def test_a_worker_with_another_library_version_is_refused(desk):
-    (desk.folder / "site/pystoi-9.0.dist-info").mkdir(parents=True)
-    (desk.folder / "site/pystoi-9.0.dist-info/METADATA").write_text("Name: pystoi\nVersion: 9.0\n")
+    site = other_pystoi(desk.folder)
     refusal = pytest.raises(InputError, match=r"pystoi is 9\.0, not")
-    with cluster({"PYTHONPATH": str(desk.folder / "site")}) as (address, _), refusal:
+    with cluster({"PYTHONPATH": site}) as (address, _), refusal:
         desk.record(1).study().run(scheduler=address)

@@ -5,7 +5,7 @@ from importlib import metadata
 
 import pytest
 
-from tests.support import Desk, plugin, speech, work_of, write_audio
+from tests.support import Desk, other_pystoi, plugin, speech, work_of, write_audio
 
 SYSTEMS = {
     "mine": plugin("Vocoder") | {"files": ["weights.bin"]},
@@ -66,11 +66,10 @@ def test_a_changed_source_or_model_file(desk, file):
 
 
 def test_a_changed_library_version(desk, monkeypatch):
-    (desk.folder / "site/pystoi-9.0.dist-info").mkdir(parents=True)
-    (desk.folder / "site/pystoi-9.0.dist-info/METADATA").write_text("Name: pystoi\nVersion: 9.0\n")
+    site = other_pystoi(desk.folder)
     before = metadata.version("pystoi")
-    monkeypatch.syspath_prepend(desk.folder / "site")
-    monkeypatch.setenv("PYTHONPATH", str(desk.folder / "site"))
+    monkeypatch.syspath_prepend(site)
+    monkeypatch.setenv("PYTHONPATH", site)
     tables = desk.run()
     assert [stage for stage, _, _ in work_of(tables, 2)] == ["score"] * 6
     assert f"metric estoi: pystoi {before} → 9.0" in tables.run.attempts()[-1]["changes"]

@@ -3,11 +3,9 @@
 import logging
 import os
 import queue
-import signal
 import sys
 import threading
 from collections.abc import Generator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +45,7 @@ class Kernel(AsyncKernelManager):
 
     def kill(self) -> None:
         if process := getattr(self.provisioner, "process", None):
-            with suppress(ProcessLookupError):
-                process.send_signal(signal.SIGKILL)
+            process.kill()
             process.wait()
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import ctypes
-import errno
 import faulthandler
 import json
 import os
@@ -18,13 +17,12 @@ from typing import Any
 import numpy as np
 
 from copysynth.component import Component
-from copysynth.errors import Failure, Stopped, Unscorable
+from copysynth.errors import DISK_FULL, Failure, Stopped, Unscorable
 from copysynth.plan.parts import Frozen
 from copysynth.plugins import CommandFailure
 from copysynth.runs.ledger import Record
 from copysynth.runs.stages import HANDLERS, Task
 
-DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 _loaded: dict[Any, Component] = {}

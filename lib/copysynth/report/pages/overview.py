@@ -69,9 +69,10 @@ def _lacks_keys(page: Page, name: str) -> bool:
 
 def _vocoder(page: Page) -> tuple[list[Html], Html, Html, Html]:
     tables, groups = page.vocoder, findings.headline_groups(page)
-    measured = set(tables.summary.query("measured > 0 and edit == 0")["metric"])
-    empty = [tables.measures[metric]["label"] for metric, _ in groups if metric not in measured]
-    groups = [group for group in groups if group[0] in measured]
+    unedited = select(tables.summary, edit=0)
+    measured = unedited.groupby(["metric", "span"])["measured"].any()
+    empty = [tables.measures[metric]["label"] for metric, span in groups if not measured[metric, span]]
+    groups = [group for group in groups if measured[group]]
     found = [
         *(findings.metric_finding(page, *group) for group in groups),
         join(tag("strong", f"{series(empty)}."), " Nothing was measured.") if empty else None,
@@ -89,13 +90,12 @@ def _vocoder(page: Page) -> tuple[list[Html], Html, Html, Html]:
 
     pairs = comparison.shown_pairs(page)
     panels: list[Html] = []
-    for metric, span in groups:
+    for metric, span in groups[:MOST_PANELS]:
         place = {"metric": metric, "edit": 0, "span": span}
-        if len(panels) < MOST_PANELS and select(tables.summary, **place)["measured"].any():
-            panels.append(
-                comparison.paired_panel(page, select(pairs, **place))
-                or scores.means_panel(page, select(tables.summary, **place), select(tables.scores, **place))
-            )
+        panels.append(
+            comparison.paired_panel(page, select(pairs, **place))
+            or scores.means_panel(page, select(tables.summary, **place), select(tables.scores, **place))
+        )
     figure = (
         join(tag("h2", "Recording by recording"), grid(panels), scores.legend(page)) if panels else join()
     )

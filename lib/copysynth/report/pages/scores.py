@@ -82,12 +82,10 @@ def all_metrics(page: Page) -> Html:
             for basis, rows in scores.groupby("basis")
             if basis
         ]
-        shown = [measure_section(page, measure) for measure in measures]
         if scores["value"].isna().all():
-            reason = (
-                f"{'mostly ' if scores['reason'].nunique() > 1 else ''}because {commonest_reason(scores)}"
-            )
-            shown = [notice(f"Every score is missing ({len(scores):,} planned), {reason}.")]
+            shown = [notice(f"Every score is missing ({len(scores):,} planned), {_because(scores)}.")]
+        else:
+            shown = [measure_section(page, measure) for measure in measures]
         sections.append(
             join(
                 tag(
@@ -109,6 +107,10 @@ def all_metrics(page: Page) -> Html:
     return join(legend(page), sections) if sections else note("This study lists no metrics.")
 
 
+def _because(lacking: pd.DataFrame) -> str:
+    return f"{'mostly ' if lacking['reason'].nunique() > 1 else ''}because {commonest_reason(lacking)}"
+
+
 def measure_section(page: Page, metric: str) -> Html:
     measure, summary, scores = page.vocoder.measures[metric], page.vocoder.summary, page.vocoder.scores
     summary, scores = select(summary, metric=metric), select(scores, metric=metric)
@@ -118,15 +120,8 @@ def measure_section(page: Page, metric: str) -> Html:
         if group["measured"].any():
             panels.append(means_panel(page, group, in_group))
         for row in group.itertuples():
-            lacking = in_group.loc[
-                (in_group["system"] == row.system) & (in_group["status"] != "measured"), "reason"
-            ]
-            reason = (
-                f"{len(lacking):,} missing, {('mostly ' if lacking.nunique() > 1 else '')}because "
-                f"{lacking.mode()[0]}"
-                if len(lacking)
-                else ""
-            )
+            lacking = select(in_group, system=row.system).query("status != 'measured'")
+            reason = f"{len(lacking):,} missing, {_because(lacking)}" if len(lacking) else ""
             rows.append(
                 {
                     "Edit": edit_name(edit),
