@@ -14,7 +14,7 @@ import numpy as np
 import psutil
 
 from copysynth.audio import read_sound, write_exact_wav
-from copysynth.locations import BUNDLE, STUDIES
+from copysynth.core.locations import BUNDLE, STUDIES
 
 SAMPLE = BUNDLE.parent / "shared" / "vctk-sample"
 CORPUS = SAMPLE if SAMPLE.is_dir() else STUDIES / "demo-corpus"

@@ -16,13 +16,13 @@ from scipy.signal import resample_poly
 
 from benchmarks.makers import makers_model, makers_score
 from benchmarks.measuring import clip, command, side_by_side, write_study
-from copysynth.locations import STUDIES
+from copysynth.core.locations import STUDIES
 from copysynth.metrics import UtmosV2
 from copysynth.metrics.ecapa import ecapa_network
 from copysynth.plan.model import Key
-from copysynth.processes import worker_count
 from copysynth.runs.attempt import attempting
 from copysynth.runs.pool import WORKER_ENVIRONMENT
+from copysynth.runs.processes import worker_count
 from copysynth.runs.run import Run
 from copysynth.runs.worker import tune_process
 from copysynth.study import Request

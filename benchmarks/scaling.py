@@ -7,12 +7,12 @@ from pathlib import Path
 from benchmarks.measuring import command, seconds_of, write_study
 from copysynth.plan.freezing import freeze
 from copysynth.plan.vocoder import vocoder_keys
+from copysynth.results import tables_of
+from copysynth.results.export import export_results
 from copysynth.runs.ledger import Record
 from copysynth.runs.locking import create_run_folder, locked
 from copysynth.runs.run import Run
 from copysynth.study import Request
-from copysynth.tables import tables_of
-from copysynth.tables.export import export_results
 
 
 def _tenfold(folder: Path, sizes: list[tuple[int, float]], **settings: object) -> str:

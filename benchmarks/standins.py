@@ -9,7 +9,7 @@ from torch import nn
 
 from benchmarks.makers import makers_model
 from copysynth.audio import read_sound
-from copysynth.locations import STUDIES
+from copysynth.core.locations import STUDIES
 from copysynth.metrics.ecapa import ecapa_network
 from copysynth.metrics.utmosv2_inputs import draw_inputs, to_model_rate
 

@@ -11,8 +11,8 @@ import yaml
 
 import copysynth
 from benchmarks.measuring import CORPUS, command, seconds_of
-from copysynth.locations import STUDIES
-from copysynth.processes import worker_count
+from copysynth.core.locations import STUDIES
+from copysynth.runs.processes import worker_count
 from copysynth.runs.run import Run
 
 

@@ -27,8 +27,8 @@ out = ""  # the run folder, as `--out`
 handoff = ""  # set by `copysynth report`, which holds the lock and the attempt
 
 # %%
-from copysynth.report.pages import comparison, coverage, synthesis
-from copysynth.report.session import Session
+from copysynth.site.pages import comparison, coverage, synthesis
+from copysynth.site.session import Session
 
 page = Session(study, corpus, out, handoff).export()
 

@@ -24,7 +24,7 @@ out = ""  # a run folder of a vocoder study
 
 # %%
 import copysynth
-from copysynth.locations import runs_folder
+from copysynth.core.locations import runs_folder
 
 run = copysynth.open_run(out or runs_folder() / "demo")
 run.summary.head(10)

@@ -20,8 +20,8 @@ out = ""  # the run folder, as `--out`
 handoff = ""  # set by `copysynth report`, which holds the lock and the attempt
 
 # %%
-from copysynth.report.pages import overview
-from copysynth.report.session import Session
+from copysynth.site.pages import overview
+from copysynth.site.session import Session
 
 page = Session(study, corpus, out, handoff).read()
 

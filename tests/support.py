@@ -17,11 +17,11 @@ import soundfile
 
 from copysynth.audio import project
 from copysynth.plan.model import STAGES
+from copysynth.results import tables_of
+from copysynth.results.export import export_results
 from copysynth.runs.attempt import attempting
 from copysynth.runs.run import Run
 from copysynth.study import Request
-from copysynth.tables import tables_of
-from copysynth.tables.export import export_results
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"

@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from copysynth.errors import InputError, Unscorable
+from copysynth.core.errors import InputError, Unscorable
 
 if TYPE_CHECKING:
-    from copysynth.explore import Explorer
+    from copysynth.display.explorer import Explorer
 
 __all__ = ["InputError", "Unscorable", "open_run"]
 
 
 def open_run(path: str | Path) -> "Explorer":
     """Open a run folder for reading: its tables, waveforms, players and spectrograms."""
-    from copysynth.explore import Explorer
+    from copysynth.display.explorer import Explorer
 
     return Explorer(Path(path).expanduser())

@@ -8,7 +8,7 @@ import psutil
 import pytest
 from distributed import Client, LocalCluster
 
-from copysynth.errors import InputError
+from copysynth.core.errors import InputError
 from tests.support import other_pystoi, plugin, wait_for
 
 

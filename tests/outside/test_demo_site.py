@@ -36,7 +36,7 @@ def installed(source, folder):
     )
     options = ["--quiet", "--no-deps", "--no-build-isolation", "--no-index", "--ignore-installed"]
     subprocess.run([folder / "bin/python", "-m", "pip", "install", *options, source], check=True)
-    where = "from copysynth.locations import NOTEBOOKS; print(NOTEBOOKS)"
+    where = "from copysynth.core.locations import NOTEBOOKS; print(NOTEBOOKS)"
     assert finished([folder / "bin/python", "-c", where], cwd=folder)[1].startswith(str(folder))
     return folder / "bin/copysynth"
 

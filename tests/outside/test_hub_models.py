@@ -5,11 +5,11 @@ import shutil
 import pandas as pd
 import pytest
 
-from copysynth.downloads import hub_files
-from copysynth.errors import Unavailable
-from copysynth.locations import STUDIES
-from copysynth.tables.alignment import F1
-from copysynth.tables.selecting import select
+from copysynth.components.downloads import hub_files
+from copysynth.core.errors import Unavailable
+from copysynth.core.locations import STUDIES
+from copysynth.results.alignment import F1
+from copysynth.results.selecting import select
 from tests.outside.browser import assert_every_page_is_sound, browsing, needs_chromium
 from tests.support import COMMAND, finished, speech, write_audio
 

@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 from copysynth.alignment.formats import read_alignments
-from copysynth.locations import STUDIES
-from copysynth.tables.alignment import F1
-from copysynth.tables.selecting import select
+from copysynth.core.locations import STUDIES
+from copysynth.results.alignment import F1
+from copysynth.results.selecting import select
 from tests.support import work_of
 from tests.unit.test_gold_corpora import make_buckeye
 

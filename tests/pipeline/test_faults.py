@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from copysynth.tables.selecting import select
+from copysynth.results.selecting import select
 from tests.support import plugin, speech, work_of, write_audio
 
 REASONS = {

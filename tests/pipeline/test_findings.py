@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from copysynth.report.page import Page
-from copysynth.report.pages.findings import metric_finding
+from copysynth.site.page import Page
+from copysynth.site.pages.findings import metric_finding
 from tests.support import Desk
 
 NOISY = {"kind": "noise", "anchor": False}

@@ -12,14 +12,14 @@ import yaml
 from benchmarks.makers import makers_model, makers_score
 from benchmarks.standins import write_standins
 from copysynth.audio import project, read_sound
-from copysynth.hashing import file_digest
-from copysynth.locations import STUDIES
+from copysynth.components.torch_runtime import load_weights
+from copysynth.core.hashing import file_digest
+from copysynth.core.locations import STUDIES
 from copysynth.metrics import Ecapa, Scoreq, UtmosV2
 from copysynth.metrics.ecapa import ecapa_network
 from copysynth.metrics.utmosv2_inputs import draw_inputs
 from copysynth.metrics.utmosv2_network import OLD_WEIGHT_NORM, load_network
-from copysynth.tables.selecting import select
-from copysynth.torch_runtime import load_weights
+from copysynth.results.selecting import select
 from tests.support import SHARED, needs_shared, serving, speech, work_of, write_audio
 
 

@@ -6,7 +6,7 @@ import pytest
 import soundfile
 
 from copysynth.audio import project
-from copysynth.tables.selecting import select
+from copysynth.results.selecting import select
 from tests.support import ROOT, Desk, finished, plugin, speech, write_audio
 
 

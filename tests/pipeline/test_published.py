@@ -2,15 +2,15 @@ import pandas as pd
 import pytest
 import yaml
 
-from copysynth.locations import STUDIES
+from copysynth.core.locations import STUDIES
 from copysynth.plan.freezing import freeze
 from copysynth.plan.model import Recording
+from copysynth.results.published import EXAMPLE_SAMPLES, beside_published
+from copysynth.results.vocoder import VocoderTables
 from copysynth.runs.ledger import Record
 from copysynth.runs.run import Run
 from copysynth.runs.states import State
 from copysynth.study import Request
-from copysynth.tables.published import EXAMPLE_SAMPLES, beside_published
-from copysynth.tables.vocoder import VocoderTables
 
 
 def shown(desk, monkeypatch, samples=None, **changes):

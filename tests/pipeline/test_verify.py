@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import copysynth
+from copysynth.results import tables_of
 from copysynth.runs.run import Run
-from copysynth.tables import tables_of
 from tests.support import DATA, Desk, finished, plugin, work_of
 
 A_SCORE = """rowid = (SELECT min(rowid) FROM records WHERE key LIKE '["score"%')"""

@@ -5,7 +5,7 @@ from praatio import textgrid
 
 from copysynth.alignment.formats import read_alignments
 from copysynth.alignment.intervals import time_problems
-from copysynth.errors import InputError
+from copysynth.core.errors import InputError
 
 
 def words(*names, start=0.5, end=1.25, **others):

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.signal import stft
 
 from copysynth.audio import read_sound, stft_magnitudes, write_exact_wav
-from copysynth.errors import Failure
-from copysynth.hashing import sound_digest
+from copysynth.core.errors import Failure
+from copysynth.core.hashing import sound_digest
 from tests.support import speech, write_audio
 
 FORMATS = [

@@ -4,7 +4,7 @@ import pytest
 from copysynth.alignment import mixing
 from copysynth.alignment.conditions import DEGRADATIONS, SNRS_DB, Degradation
 from copysynth.audio import power
-from copysynth.errors import Failure, InputError
+from copysynth.core.errors import Failure, InputError
 from tests.support import speech, write_audio
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from copysynth.core.errors import InputError
 from copysynth.corpora.folder import CsvCorpus, FolderCorpus
-from copysynth.errors import InputError
 from copysynth.plan.recordings import freeze_recordings
 from tests.support import speech, write_audio
 

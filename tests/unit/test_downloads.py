@@ -2,8 +2,8 @@ import hashlib
 
 import pytest
 
-from copysynth.downloads import Checkpoint
-from copysynth.errors import Failure, InputError, Unavailable
+from copysynth.components.downloads import Checkpoint
+from copysynth.core.errors import Failure, InputError, Unavailable
 from copysynth.metrics import Ecapa
 from copysynth.plan.parts import freeze_component
 from copysynth.runs.worker import load

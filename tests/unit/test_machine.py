@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
-from copysynth.privacy import scrub
-from copysynth.processes import worker_count
+from copysynth.core.privacy import scrub
+from copysynth.runs.processes import worker_count
 from tests.support import ROOT, finished
 
 GB = 2**30

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from copysynth.tables.export import csv_text
-from copysynth.tables.intervals import speaker_interval
-from copysynth.tables.summaries import Comparison, pair, summarize
+from copysynth.results.export import csv_text
+from copysynth.results.intervals import speaker_interval
+from copysynth.results.summaries import Comparison, pair, summarize
 
 HIGHER = Comparison({"m": "higher"})
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from copysynth.audio import Sound, fit_length, project
-from copysynth.errors import Failure, Unscorable
+from copysynth.core.errors import Failure, Unscorable
 from copysynth.metrics import Estoi, Mcd, Pitch, SpeechEstoi, Visqol
 from copysynth.runs.stages import analyze, synthesize
 from copysynth.runs.store import Store

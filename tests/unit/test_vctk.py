@@ -3,9 +3,9 @@ from unittest.mock import patch
 
 import pytest
 
+from copysynth.core.errors import InputError
+from copysynth.core.hashing import sound_digest
 from copysynth.corpora.vctk import Vctk
-from copysynth.errors import InputError
-from copysynth.hashing import sound_digest
 from copysynth.plan.recordings import freeze_recordings
 from tests.support import serving, speech, write_audio
 

@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from copysynth.alignment.intervals import Tier, Transcription
-from copysynth.component import Component
-from copysynth.downloads import hub_files
-from copysynth.settings import study_folder
+from copysynth.components.base import Component
+from copysynth.components.downloads import hub_files
+from copysynth.core.settings import study_folder
 
 RATE = 16_000
 

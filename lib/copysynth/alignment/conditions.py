@@ -10,11 +10,11 @@ from copysynth.alignment import mixing
 from copysynth.alignment.aligner import RATE
 from copysynth.alignment.generated import generate
 from copysynth.audio import AUDIO_SUFFIXES, project, read_sound
-from copysynth.component import Component
-from copysynth.errors import Failure, InputError
-from copysynth.files import find_files
-from copysynth.hashing import sound_digest
-from copysynth.seeding import generator
+from copysynth.components.base import Component
+from copysynth.core.errors import Failure, InputError
+from copysynth.core.files import find_files
+from copysynth.core.hashing import sound_digest
+from copysynth.core.seeding import generator
 
 DEGRADATIONS = ("reverb", "noise", "music", "babble")
 SNRS_DB = {"reverb": (0,), "noise": (15, 10, 5, 0), "music": (15, 10, 8, 5), "babble": (20, 17, 15, 13)}

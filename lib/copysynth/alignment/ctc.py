@@ -9,7 +9,7 @@ import numpy as np
 from copysynth.alignment.aligner import RATE, Aligner, HubModel
 from copysynth.alignment.intervals import Interval, Transcription
 from copysynth.alignment.words import spoken, trimmed
-from copysynth.errors import Failure
+from copysynth.core.errors import Failure
 
 
 class Ctc(HubModel, Aligner):
@@ -26,7 +26,7 @@ class Ctc(HubModel, Aligner):
     def loaded(self) -> tuple[Any, Any, Any]:
         from transformers import AutoFeatureExtractor, AutoModelForCTC, AutoTokenizer
 
-        from copysynth.torch_runtime import pack_linear
+        from copysynth.components.torch_runtime import pack_linear
 
         network = AutoModelForCTC.from_pretrained(self.folder, dtype="float32").eval().to(self.device)
         if self.device == "cpu" and network.config.model_type in ("wav2vec2", "hubert"):

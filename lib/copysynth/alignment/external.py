@@ -11,10 +11,10 @@ from pydantic import AfterValidator, PrivateAttr, ValidationInfo, model_validato
 from copysynth.alignment.aligner import RATE, Aligner
 from copysynth.alignment.formats import SUFFIXES, known_format, read_alignments
 from copysynth.alignment.intervals import Alphabet, Tier, Transcription
-from copysynth.errors import Failure, InputError
-from copysynth.files import fill
-from copysynth.plugins import Command
-from copysynth.settings import study_folder
+from copysynth.components.plugins import Command
+from copysynth.core.errors import Failure, InputError
+from copysynth.core.files import fill
+from copysynth.core.settings import study_folder
 
 Format = Annotated[str, AfterValidator(known_format)]
 

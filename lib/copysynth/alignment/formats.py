@@ -11,8 +11,8 @@ from copysynth.alignment.intervals import Alphabet, Interval, Transcription
 from copysynth.alignment.services import WORD_READERS, Unit, olign_phones
 from copysynth.alignment.textgrid import read_textgrid
 from copysynth.alignment.words import trimmed
-from copysynth.errors import InputError, suggest
-from copysynth.files import find_files, joined_ids, read_text
+from copysynth.core.errors import InputError, suggest
+from copysynth.core.files import find_files, joined_ids, read_text
 
 SUFFIXES = {"textgrid": ".TextGrid", "ctm": ".ctm", "jsonl": ".jsonl"} | dict.fromkeys(WORD_READERS, ".json")
 BY_SUFFIX = {".textgrid": "textgrid", ".ctm": "ctm", ".jsonl": "jsonl"}

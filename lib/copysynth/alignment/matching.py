@@ -3,7 +3,7 @@
 import numpy as np
 
 from copysynth.alignment.units import Units
-from copysynth.errors import InputError
+from copysynth.core.errors import InputError
 
 MOST_UNITS = 10_000  # an utterance's table has one cell for each pair of units
 CELLS_AT_ONCE = 1_000_000

@@ -10,8 +10,8 @@ import numpy as np
 from copysynth.alignment.aligner import RATE, Aligner
 from copysynth.alignment.intervals import Interval, Tier, Transcription
 from copysynth.alignment.words import spoken
-from copysynth.component import Component
-from copysynth.errors import Failure
+from copysynth.components.base import Component
+from copysynth.core.errors import Failure
 
 FRAMES_PER_SECOND = 100
 # A word outside the dictionary is sounded out by these rules, longest spelling first.

@@ -10,7 +10,7 @@ from copysynth.alignment.formats import SUFFIXES, read_alignments
 from copysynth.alignment.intervals import TIERS, Alphabet, Transcription, time_problems
 from copysynth.alignment.pooling import interval
 from copysynth.alignment.scoring import score_tier
-from copysynth.errors import InputError, counted, some, suggest, tallied
+from copysynth.core.errors import InputError, counted, some, suggest, tallied
 
 
 def score_files(

@@ -25,7 +25,7 @@ class WhisperModel(HubModel):
     def pipeline(self) -> Any:
         from transformers import pipeline
 
-        from copysynth.torch_runtime import pack_linear
+        from copysynth.components.torch_runtime import pack_linear
 
         loaded = pipeline(
             "automatic-speech-recognition", str(self.folder), device=self.device, dtype="float32"

@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import Annotated
 
+from copysynth.core.errors import InputError
+from copysynth.core.files import find_files
+from copysynth.core.settings import by_kind
 from copysynth.corpora.base import Corpus
 from copysynth.corpora.buckeye import Buckeye
 from copysynth.corpora.folder import CsvCorpus, FolderCorpus
 from copysynth.corpora.textgrids import TextGrids
 from copysynth.corpora.timit import Timit
 from copysynth.corpora.vctk import Vctk
-from copysynth.errors import InputError
-from copysynth.files import find_files
-from copysynth.settings import by_kind
 
 SpeechCorpus = Annotated[Corpus, by_kind(FolderCorpus, CsvCorpus, Vctk)]
 AlignedCorpus = Annotated[Corpus, by_kind(Timit, Buckeye, TextGrids)]

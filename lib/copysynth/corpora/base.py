@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from pydantic import Field
 
 from copysynth.alignment.intervals import Transcription
-from copysynth.errors import InputError
-from copysynth.settings import Settings, UserPath, YamlFile
+from copysynth.core.errors import InputError
+from copysynth.core.settings import Settings, UserPath, YamlFile
 
 MOST_RECORDINGS = 20_000
 LONGEST_SECONDS = 60  # Harvest's memory grows with the square of a clip's length

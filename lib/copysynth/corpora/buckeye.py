@@ -10,10 +10,10 @@ import numpy as np
 import soundfile
 
 from copysynth.alignment.intervals import Interval, Transcription
+from copysynth.core.errors import InputError
+from copysynth.core.files import find_files, read_text
 from copysynth.corpora.base import Entry
 from copysynth.corpora.textgrids import GoldCorpus
-from copysynth.errors import InputError
-from copysynth.files import find_files, read_text
 
 SPEAKERS = {
     "dev": ["s07", "s08", "s14", "s22", "s32", "s35", "s37", "s40"],

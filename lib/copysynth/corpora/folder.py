@@ -6,11 +6,11 @@ import unicodedata
 from pathlib import Path
 
 from copysynth.audio import AUDIO_SUFFIXES
+from copysynth.core.errors import InputError
+from copysynth.core.files import find_files, joined_ids, read_text
+from copysynth.core.settings import UserPath
 from copysynth.corpora.base import MOST_RECORDINGS, Corpus, Entry
 from copysynth.corpora.lists import read_list
-from copysynth.errors import InputError
-from copysynth.files import find_files, joined_ids, read_text
-from copysynth.settings import UserPath
 
 COLUMNS = ("id", "speaker", "text")
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from copysynth.core.errors import InputError
+from copysynth.core.files import read_text
 from copysynth.corpora.base import MOST_RECORDINGS
-from copysynth.errors import InputError
-from copysynth.files import read_text
 
 MAX_BYTES = 50_000_000
 SEPARATORS = ",;\t|"

@@ -5,10 +5,10 @@ from pydantic import Field
 from copysynth.alignment.formats import read_alignments
 from copysynth.alignment.intervals import Alphabet
 from copysynth.audio import AUDIO_SUFFIXES
+from copysynth.core.errors import InputError, listing
+from copysynth.core.files import find_files
 from copysynth.corpora.base import LONGEST_SECONDS, MOST_RECORDINGS, Corpus, Entry
 from copysynth.corpora.folder import recording_ids
-from copysynth.errors import InputError, listing
-from copysynth.files import find_files
 
 
 class GoldCorpus(Corpus):

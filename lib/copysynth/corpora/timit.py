@@ -5,10 +5,10 @@ from typing import Literal
 
 from copysynth.alignment.intervals import Interval, Transcription
 from copysynth.alignment.phones import join_closures
+from copysynth.core.errors import InputError
+from copysynth.core.files import find_files, read_text
 from copysynth.corpora.base import Entry
 from copysynth.corpora.textgrids import GoldCorpus
-from copysynth.errors import InputError
-from copysynth.files import find_files, read_text
 
 RATE = 16_000
 SPEAKERS = {

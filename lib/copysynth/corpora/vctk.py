@@ -8,12 +8,12 @@ from typing import Annotated
 
 from pydantic import Field
 
+from copysynth.core.errors import InputError, listing
+from copysynth.core.seeding import seeded_choice
+from copysynth.core.settings import UserPath
 from copysynth.corpora.base import Corpus, Entry
 from copysynth.corpora.lists import read_list
 from copysynth.corpora.vctk_archive import RemoteZip, open_archive
-from copysynth.errors import InputError, listing
-from copysynth.seeding import seeded_choice
-from copysynth.settings import UserPath
 
 ADDRESS = "https://datashare.ed.ac.uk/server/api/core/bitstreams/535f4286-e54c-4038-838c-a02285e32cb2/content"
 RATE, FRAME, LISTED_SECONDS = 48_000, 240, 6

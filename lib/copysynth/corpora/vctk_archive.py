@@ -8,11 +8,11 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import Any, Protocol
 
-from copysynth.downloads import TIMEOUT_SECONDS, offline, why
-from copysynth.errors import InputError
-from copysynth.files import find_files, write_atomically
-from copysynth.hashing import identify
-from copysynth.locations import cache_folder
+from copysynth.components.downloads import TIMEOUT_SECONDS, offline, why
+from copysynth.core.errors import InputError
+from copysynth.core.files import find_files, write_atomically
+from copysynth.core.hashing import identify
+from copysynth.core.locations import cache_folder
 
 TRIES = 4
 BY_HAND = (

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from copysynth.core.settings import by_kind
 from copysynth.metrics.base import Metric
 from copysynth.metrics.distillmos import DistillMos
 from copysynth.metrics.ecapa import Ecapa
@@ -14,7 +15,6 @@ from copysynth.metrics.timing import Timing
 from copysynth.metrics.utmosv2 import UtmosV2
 from copysynth.metrics.visqol import Visqol
 from copysynth.metrics.wer import WordError
-from copysynth.settings import by_kind
 
 BUILT_IN = (UtmosV2, WordError, Scoreq, Ecapa, DistillMos, Visqol, Timing, Mcd, Pitch, SpeechEstoi, Estoi)
 AnyMetric = Annotated[Metric, by_kind(*BUILT_IN, PythonMetric, CommandMetric)]

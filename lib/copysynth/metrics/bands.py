@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from copysynth.audio import stft_magnitudes
-from copysynth.component import Component
+from copysynth.components.base import Component
 
 POWER_FLOOR = 1e-12
 SHARE_FLOOR = 1e-6

@@ -11,8 +11,8 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import numpy as np
 from pydantic import model_validator
 
-from copysynth.component import Component
-from copysynth.downloads import Checkpoint
+from copysynth.components.base import Component
+from copysynth.components.downloads import Checkpoint
 
 Span = Literal["full", "common"]
 Direction = Literal["higher", "lower", "none"]

@@ -32,7 +32,7 @@ class DistillMos(Metric):
     def model(self) -> Any:
         from distillmos import ConvTransformerSQAModel
 
-        from copysynth.torch_runtime import pack_conv2d
+        from copysynth.components.torch_runtime import pack_conv2d
 
         model = ConvTransformerSQAModel().eval().to(self.device)
         if self.device == "cpu":

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from copysynth.downloads import Checkpoint
+from copysynth.components.downloads import Checkpoint
 from copysynth.metrics.base import CheckpointMetric, Measure, Span
 
 REPOSITORY = "https://huggingface.co/speechbrain/spkrec-ecapa-voxceleb"
@@ -34,7 +34,7 @@ class Ecapa(CheckpointMetric):
         from speechbrain.lobes.features import Fbank
         from speechbrain.processing.features import InputNormalization
 
-        from copysynth.torch_runtime import load_weights, pack_conv1d
+        from copysynth.components.torch_runtime import load_weights, pack_conv1d
 
         network = ecapa_network()
         network.load_state_dict(load_weights(self._paths["weights 1"]))

@@ -5,10 +5,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from copysynth.errors import Unscorable
+from copysynth.core.errors import Unscorable
+from copysynth.core.seeding import seeded_numpy
 from copysynth.metrics.base import Measure, Metric, Span
 from copysynth.metrics.speech import speech_samples, without_rumble
-from copysynth.seeding import seeded_numpy
 
 TOO_LITTLE = "too little speech in the original: eSTOI needs about 0.4 s"
 

@@ -9,9 +9,9 @@ import numpy as np
 import soundfile
 from pydantic import Field
 
-from copysynth.errors import Failure
+from copysynth.components.plugins import Command, PythonObject
+from copysynth.core.errors import Failure
 from copysynth.metrics.base import Direction, Metric, Score, Span
-from copysynth.plugins import Command, PythonObject
 
 
 class UserMetric(Metric):

@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from copysynth.audio import fit_length
-from copysynth.errors import Failure, Unscorable
+from copysynth.core.errors import Failure, Unscorable
 from copysynth.metrics.base import Measure, Metric, Span
 from copysynth.systems.base import pitch_ratio
 

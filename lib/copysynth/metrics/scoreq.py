@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from copysynth.downloads import Checkpoint
-from copysynth.errors import Failure
+from copysynth.components.downloads import Checkpoint
+from copysynth.core.errors import Failure
 from copysynth.metrics.base import CheckpointMetric, Measure, Span
 
 FRAME, WIDTH = 320, 768

@@ -7,7 +7,7 @@ import numpy as np
 from copysynth.alignment.intervals import Transcription
 from copysynth.alignment.sphinx import SphinxModel
 from copysynth.alignment.words import tokens
-from copysynth.errors import Failure, Unscorable
+from copysynth.core.errors import Failure, Unscorable
 from copysynth.metrics.base import Measure, Metric, Span
 
 

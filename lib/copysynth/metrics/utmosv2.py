@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal, get_args
 import numpy as np
 from pydantic import Field, model_validator
 
-from copysynth.downloads import Checkpoint
+from copysynth.components.downloads import Checkpoint
 from copysynth.metrics.base import CheckpointMetric, Measure, Span
 
 REPOSITORY = "https://huggingface.co/sarulab-speech/UTMOSv2/resolve/506474f2b33dc77c234d668cc419be1861899cad"

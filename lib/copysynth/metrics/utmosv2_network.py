@@ -8,7 +8,7 @@ import torch
 from torch import nn
 from transformers import Wav2Vec2Config, Wav2Vec2Model
 
-from copysynth.torch_runtime import load_weights, pack_conv1d, pack_efficientnet, pack_linear
+from copysynth.components.torch_runtime import load_weights, pack_conv1d, pack_efficientnet, pack_linear
 
 DOMAINS = 10
 WAVE_WIDTH, IMAGE_WIDTH = 768, 2 * 1280

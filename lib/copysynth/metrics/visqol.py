@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from copysynth.errors import Unscorable
-from copysynth.hashing import sound_digest
+from copysynth.core.errors import Unscorable
+from copysynth.core.hashing import sound_digest
 from copysynth.metrics.base import Measure, Metric, Span
 
 SHORTEST_SECONDS = 1.1

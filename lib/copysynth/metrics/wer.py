@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from copysynth.alignment.whisper import WhisperModel
-from copysynth.errors import Unscorable
+from copysynth.core.errors import Unscorable
 from copysynth.metrics.base import Measure, Metric, Span
 
 

@@ -7,9 +7,9 @@ from copysynth.alignment.conditions import Degradation
 from copysynth.alignment.external import FolderAligner
 from copysynth.alignment.intervals import TIERS, Transcription
 from copysynth.alignment.words import is_silence
-from copysynth.component import Component
-from copysynth.errors import InputError, counted, some
-from copysynth.hashing import identify
+from copysynth.components.base import Component
+from copysynth.core.errors import InputError, counted, some
+from copysynth.core.hashing import identify
 from copysynth.plan.model import Key, Recording
 from copysynth.plan.vocoder import Identities, Planned
 from copysynth.study import AlignmentStudy

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from copysynth.errors import counted, some
+from copysynth.core.errors import counted, some
 from copysynth.plan.model import Part, Plan
 
 

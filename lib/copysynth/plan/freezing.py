@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from copysynth.alignment.aligner import RATE
-from copysynth.component import Component
-from copysynth.errors import InputError, suggest
+from copysynth.components.base import Component
+from copysynth.core.errors import InputError, suggest
+from copysynth.core.seeding import seeded_choice
 from copysynth.plan.alignment import alignment_keys, read_saved
 from copysynth.plan.model import SCORED_STAGES, Part, Plan, Recording
 from copysynth.plan.parts import Frozen, freeze_component, public, require_libraries
 from copysynth.plan.recordings import Keep, freeze_recordings
 from copysynth.plan.vocoder import Planned, vocoder_keys
-from copysynth.seeding import seeded_choice
 from copysynth.study import AlignmentStudy, Limits, Request, Study
 
 EXAMPLES = 3

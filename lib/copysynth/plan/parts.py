@@ -4,11 +4,11 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from copysynth.component import Component
-from copysynth.errors import InputError, Unavailable
-from copysynth.hashing import file_digest, identify
+from copysynth.components.base import Component
+from copysynth.core.errors import InputError, Unavailable
+from copysynth.core.hashing import file_digest, identify
+from copysynth.core.privacy import scrub
 from copysynth.plan.model import FrozenFile, Part
-from copysynth.privacy import scrub
 
 
 class Frozen(NamedTuple):

@@ -11,8 +11,8 @@ import numpy as np
 
 from copysynth.alignment.words import is_silence
 from copysynth.audio import project, read_sound, require_signal
+from copysynth.core.errors import Failure, InputError, counted, listing
 from copysynth.corpora.base import MOST_RECORDINGS, SHORTEST_SECONDS, Corpus, Entry
-from copysynth.errors import Failure, InputError, counted, listing
 from copysynth.plan.model import Recording
 
 LONGEST_TRACK_SECONDS = 3600  # of a file that utterances are cut from

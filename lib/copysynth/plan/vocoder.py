@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from copysynth.hashing import identify
+from copysynth.core.hashing import identify
 from copysynth.plan.model import Key, Recording
 from copysynth.study import ORIGINAL, VocoderStudy
 from copysynth.systems.external import FolderSystem

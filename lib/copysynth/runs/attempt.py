@@ -10,16 +10,16 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from copysynth.errors import InputError, suggest
+from copysynth.core.errors import InputError, suggest
+from copysynth.core.privacy import scrub
 from copysynth.plan.changes import describe_changes
 from copysynth.plan.freezing import Draft, freeze
 from copysynth.plan.model import Key
-from copysynth.privacy import scrub
-from copysynth.processes import worker_count
 from copysynth.runs.cluster import ClusterPool
 from copysynth.runs.ledger import Record, now
 from copysynth.runs.locking import create_run_folder, locked
 from copysynth.runs.pool import Job, LocalPool, Rules
+from copysynth.runs.processes import worker_count
 from copysynth.runs.progress import Progress
 from copysynth.runs.run import Run
 from copysynth.runs.stages import Task

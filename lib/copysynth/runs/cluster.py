@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from copysynth.errors import InputError, listing
+from copysynth.core.errors import InputError, listing
 from copysynth.plan.parts import Frozen
 from copysynth.runs.ledger import Record
 from copysynth.runs.pool import Job, Rules, Worker

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from copysynth.errors import InputError, Stopped
+from copysynth.core.errors import InputError, Stopped
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS attempts (attempt INTEGER PRIMARY KEY, started TEXT, environment TEXT, only TEXT);

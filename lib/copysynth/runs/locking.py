@@ -9,8 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from copysynth.errors import InputError, some
-from copysynth.files import MARKER, PARTIAL, write_atomically
+from copysynth.core.errors import InputError, some
+from copysynth.core.files import MARKER, PARTIAL, write_atomically
 from copysynth.runs.run import FORMAT, Run, require_run_folder
 
 SCRATCH_PREFIX = ".copysynth-scratch-"

@@ -16,10 +16,10 @@ from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from copysynth.errors import Stopped
-from copysynth.plugins import how_it_ended
-from copysynth.processes import Tethered
+from copysynth.components.plugins import how_it_ended
+from copysynth.core.errors import Stopped
 from copysynth.runs.ledger import Record
+from copysynth.runs.processes import Tethered
 from copysynth.runs.stages import Task
 
 ONE_THREAD = dict.fromkeys(

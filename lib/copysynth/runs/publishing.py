@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from copysynth.errors import InputError
-from copysynth.hashing import file_digest
+from copysynth.core.errors import InputError
+from copysynth.core.hashing import file_digest
 from copysynth.runs.run import Run
 
 

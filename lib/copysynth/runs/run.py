@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from copysynth.audio import Sound
-from copysynth.errors import InputError, suggest
-from copysynth.files import MARKER
+from copysynth.core.errors import InputError, suggest
+from copysynth.core.files import MARKER
 from copysynth.plan.model import SCORED_STAGES, Key, Plan, Recording
 from copysynth.runs.ledger import Ledger, Record
 from copysynth.runs.states import SETTLED, STATUSES, State, faulty_records, resolve

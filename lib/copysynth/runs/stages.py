@@ -14,7 +14,7 @@ from copysynth.alignment.conditions import Degradation
 from copysynth.alignment.intervals import Transcription, time_problems
 from copysynth.alignment.words import is_silence
 from copysynth.audio import Sound, fit_length, project
-from copysynth.errors import Failure, Unscorable
+from copysynth.core.errors import Failure, Unscorable
 from copysynth.plan.model import Key, Recording
 from copysynth.plan.parts import Frozen
 from copysynth.runs.ledger import Record

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from copysynth.errors import InputError
-from copysynth.files import PARTIAL, write_atomically
-from copysynth.hashing import file_digest
+from copysynth.core.errors import InputError
+from copysynth.core.files import PARTIAL, write_atomically
+from copysynth.core.hashing import file_digest
 
 
 class Store:

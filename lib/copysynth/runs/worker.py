@@ -16,10 +16,10 @@ from typing import Any
 
 import numpy as np
 
-from copysynth.component import Component
-from copysynth.errors import DISK_FULL, Failure, Stopped, Unscorable
+from copysynth.components.base import Component
+from copysynth.components.plugins import CommandFailure
+from copysynth.core.errors import DISK_FULL, Failure, Stopped, Unscorable
 from copysynth.plan.parts import Frozen
-from copysynth.plugins import CommandFailure
 from copysynth.runs.ledger import Record
 from copysynth.runs.stages import HANDLERS, Task
 

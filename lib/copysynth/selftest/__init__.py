@@ -4,8 +4,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from copysynth.results.gates import Gate
 from copysynth.selftest import alignment, vocoder
-from copysynth.tables.gates import Gate
 
 
 def run_selftest() -> Iterator[Gate]:

@@ -12,9 +12,9 @@ from copysynth.alignment.intervals import Interval
 from copysynth.alignment.mixing import PAD
 from copysynth.audio import power
 from copysynth.plan.model import Key
+from copysynth.results.alignment import F1, MAE, AlignmentTables
+from copysynth.results.gates import Gate, judge
 from copysynth.selftest.common import identical, run_twice, within
-from copysynth.tables.alignment import F1, MAE, AlignmentTables
-from copysynth.tables.gates import Gate, judge
 
 PHONES = ["aa", "s", "iy", "m", "uw", "k", "eh", "f"]
 OFFSETS_MS = (10, 30, 60)

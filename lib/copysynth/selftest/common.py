@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from copysynth.plan.model import STAGES
+from copysynth.results.gates import Gate, judge
 from copysynth.runs.attempt import attempting
 from copysynth.runs.run import Run
 from copysynth.study import Request
-from copysynth.tables.gates import Gate, judge
 
 
 def run_twice(folder: Path, study: dict[str, Any]) -> list[Run]:

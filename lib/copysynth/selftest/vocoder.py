@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from copysynth.results.gates import Gate, judge
+from copysynth.results.vocoder import VocoderTables
 from copysynth.selftest.common import identical, run_twice, within
-from copysynth.tables.gates import Gate, judge
-from copysynth.tables.vocoder import VocoderTables
 
 RATE = 48_000
 STUDY = {

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from copysynth.settings import by_kind
+from copysynth.core.settings import by_kind
 from copysynth.systems.anchors import Copy, LowPass, Noise
 from copysynth.systems.apron import Apron
 from copysynth.systems.base import System

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from copysynth.audio import Features
-from copysynth.errors import Failure
+from copysynth.core.errors import Failure
 from copysynth.systems.base import pitch_ratio
 from copysynth.systems.world import F0System
 

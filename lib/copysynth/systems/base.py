@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
 from copysynth.audio import Features
-from copysynth.component import Component
+from copysynth.components.base import Component
 
 
 def _checked_edits(edits: list[float]) -> list[float]:

@@ -9,11 +9,11 @@ import soundfile
 from pydantic import PrivateAttr, ValidationInfo, model_validator
 
 from copysynth.audio import Features, Sound, read_sound
-from copysynth.errors import Failure
-from copysynth.files import fill
-from copysynth.hashing import sound_digest
-from copysynth.plugins import Command, PythonObject
-from copysynth.settings import study_folder
+from copysynth.components.plugins import Command, PythonObject
+from copysynth.core.errors import Failure
+from copysynth.core.files import fill
+from copysynth.core.hashing import sound_digest
+from copysynth.core.settings import study_folder
 from copysynth.systems.base import Synthesis, System
 
 LONGEST_OUTPUT_SECONDS = 300

@@ -11,7 +11,7 @@ from pyllsm2 import raw
 from pyllsm2.raw import ffi, lib
 
 from copysynth.audio import Features
-from copysynth.errors import Failure
+from copysynth.core.errors import Failure
 
 VECTORS = {"psdres": raw.LLSM_FRAME_PSDRES, "vtmagn": raw.LLSM_FRAME_VTMAGN, "vsphse": raw.LLSM_FRAME_VSPHSE}
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from copysynth.audio import RATES, Sound, power, project, require_signal
-from copysynth.errors import Failure
+from copysynth.core.errors import Failure
 from copysynth.systems.base import System
 
 SHORTFALL_MS = 50  # about two codec frames

@@ -1,0 +1,51 @@
+"""Exporting a study's frozen inputs, so that a system on another machine gets exactly them."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from copysynth.audio import write_exact_wav
+from copysynth.core.errors import InputError
+from copysynth.core.files import MARKER
+from copysynth.core.hashing import sound_digest
+from copysynth.plan.model import Key
+from copysynth.results.export import csv_text
+from copysynth.runs.attempt import attempting
+from copysynth.runs.run import Run
+from copysynth.study import Request
+
+
+def export_inputs(request: Request, target: Path) -> int:
+    """From a run folder, or from a study, which is frozen first. An alignment study's are by condition."""
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise InputError(f"{target} is not a new or empty folder")
+    folder = Path(request.study)
+    if not (folder / MARKER).exists():
+        with attempting(request) as attempt:
+            attempt.work("condition")
+        folder = attempt.folder
+    run, rows = Run(folder), []
+    inputs: list[tuple[Key | None, str]] = [(key, key.recording) for key in run.keys("condition")]
+    for key, name in inputs or [(None, name) for name in run.recordings]:
+        path = Path(key.condition if key else "", f"{name}.wav")
+        recording, sound = run.recordings[name], run.sound(key) if key else run.original(name)
+        if not (target / path).resolve().is_relative_to(target.resolve()):
+            raise InputError(f"{path} would lie outside {target}")
+        (target / path).parent.mkdir(parents=True, exist_ok=True)
+        write_exact_wav(target / path, sound.audio, sound.rate)
+        if recording.exact_text:
+            (target / path).with_suffix(".txt").write_text(f"{recording.exact_text}\n", encoding="utf-8")
+        rows.append(
+            (
+                path.as_posix(),
+                recording.speaker,
+                sound.rate,
+                len(sound.audio),
+                sound_digest(sound.audio, sound.rate),
+            )
+        )
+    (target / "inputs.csv").write_text(
+        csv_text(pd.DataFrame(rows, columns=["path", "speaker", "rate", "samples", "digest"])),
+        encoding="utf-8",
+    )
+    return len(rows)

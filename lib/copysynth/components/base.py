@@ -1,0 +1,51 @@
+"""What systems, metrics, aligners and conditions share: settings, and all that identifies them."""
+
+from importlib import metadata
+from pathlib import Path
+from typing import Any, ClassVar
+
+from pydantic import PrivateAttr
+
+from copysynth.core.settings import Settings
+
+
+class Component(Settings):
+    kind: str
+
+    #: Raised whenever the same inputs would give another output; the golden tests enforce it.
+    revision: ClassVar[int] = 1
+    #: Distributions whose versions shape the output, besides NumPy and SciPy.
+    libraries: ClassVar[tuple[str, ...]] = ()
+    #: The package extra that installs them.
+    extra: ClassVar[str] = ""
+    #: Settings that say which keys exist, or how they are shown, and change no value.
+    cosmetic: ClassVar[frozenset[str]] = frozenset()
+    credit: ClassVar[str] = ""
+    memory_gb: ClassVar[float] = 0.5
+    #: Rough CPU seconds for one key, to order the work and to estimate the time left.
+    cost: ClassVar[float] = 0.05
+    #: User code gets worker processes of its own.
+    isolated: ClassVar[bool] = False
+
+    _paths: dict[str, Path] = PrivateAttr(default_factory=dict)
+
+    def gather(self, models: Path | None) -> dict[str, Path]:
+        """The files whose content shapes the output, fetched if need be. Runs no user code."""
+        return {}
+
+    def pinned(self) -> dict[str, str]:
+        """The SHA-256 of files that are known without having them."""
+        return {}
+
+    def versions(self) -> dict[str, str]:
+        return {name: metadata.version(name) for name in ("numpy", "scipy", *self.libraries)}
+
+    def declared(self) -> dict[str, Any]:
+        """What tables and pages need to know, recorded in the plan."""
+        return {}
+
+    def memory_needed(self) -> float:
+        return self.memory_gb
+
+    def bind(self, paths: dict[str, Path]) -> None:
+        self._paths = paths

@@ -1,0 +1,28 @@
+"""Seeds that make a result independent of order and worker."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from copysynth.core.hashing import identify
+
+
+@contextmanager
+def seeded_numpy(seed: int) -> Iterator[None]:
+    """For libraries that draw from NumPy's global generator; its state is put back afterwards."""
+    state = np.random.get_state()
+    np.random.seed(seed)
+    try:
+        yield
+    finally:
+        np.random.set_state(state)
+
+
+def generator(*parts: object) -> np.random.Generator:
+    return np.random.default_rng(int(identify(*parts), 16))
+
+
+def seeded_choice(names: list[str], count: int, seed: int) -> list[str]:
+    """By each name's own hash, so that adding a name seldom changes the choice."""
+    return sorted(sorted(names, key=lambda name: identify(seed, name))[:count])

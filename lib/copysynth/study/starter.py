@@ -1,0 +1,121 @@
+"""`copysynth init`: a commented study file for a corpus, which runs as it is."""
+
+import contextlib
+import json
+import os
+from pathlib import Path
+
+from copysynth.audio import read_sound
+from copysynth.core.errors import Failure, InputError
+from copysynth.corpora import detect_aligned, detect_speech
+from copysynth.corpora.folder import CsvCorpus, FolderCorpus
+
+VOCODER = """\
+# Run with: copysynth report {file}
+# Paths are relative to this file.
+title: {title}
+corpus:
+  kind: {kind}
+  path: {path}
+  max_seconds: 6  # of each recording; up to 60
+  # credit: who made these recordings, and under what licence
+rate: {rate}  # 16000 to 48000; recordings at another rate are resampled
+edits: [0, -3, 3]  # pitch shifts in semitones
+
+systems:
+  world: {{kind: world}}
+  apron: {{kind: apron}}
+  # Your own, in any of three ways. Leave out `edits` if it can shift pitch.
+  # saved: {{kind: folder, path: "outputs/{{recording}}_{{edit}}.wav", edits: [0]}}
+  # tool: {{kind: command, run: [mytool, "{{input}}", "{{output}}"], edits: [0], delay_ms: 0}}
+  # mine: {{kind: python, object: "my_vocoder.py:MyVocoder", edits: [0]}}
+  # Also built in: psola, griffinlim, opus, and the anchors copy, lowpass and noise.
+
+# Also: distillmos, visqol, utmosv2, ecapa, scoreq, wer, timing. `pitch` runs whenever there is an edit.
+metrics: [estoi, estoi_speech, mcd]
+
+# The site plays three examples and each system's worst recordings. For private recordings:
+# site: {{audio: false}}
+"""
+ALIGNMENT = """\
+# Run with: copysynth report {file}
+# Paths are relative to this file.
+kind: alignment
+title: {title}
+corpus:
+  kind: {kind}
+  path: {path}
+{details}
+
+# Without these two the degradations use generated sources, and do not compare with published figures.
+{musan}
+{rirs}
+conditions: [clean, reverb, noise, music, babble]
+
+systems:
+  pocketsphinx: {{kind: pocketsphinx}}  # track 1: given the words
+  pocketsphinx-asr: {{kind: pocketsphinx, track: 2}}  # track 2: recognising them
+  # wav2vec2: {{kind: ctc, model: facebook/wav2vec2-base-960h}}
+  # whisper: {{kind: whisper, model: openai/whisper-base}}
+  # cascade: {{kind: pocketsphinx, words_from: whisper}}
+  # mfa: {{kind: folder, path: "mfa/{{condition}}/{{recording}}.TextGrid"}}
+"""
+DETAILS = {
+    "timit": "  split: core  # or dev, test, train",
+    "buckeye": "  split: test  # or dev, train",
+    "textgrid": (
+        "  alphabet: arpabet  # of the phones; or timit, buckeye, ipa\n  # gold: manual  # where the "
+        "times came from: manual, machine or synthetic"
+    ),
+}
+
+
+def write_study(corpus: Path, target: Path, musan: Path | None, rirs: Path | None, vocoder: bool) -> None:
+    def quoted(text: object) -> str:
+        return json.dumps(str(text), ensure_ascii=False)
+
+    def located(path: Path) -> str:
+        if not path.exists():
+            raise InputError(f"{path} is absent")
+        return quoted(os.path.relpath(path.resolve(), target.resolve().parent))
+
+    aligned = None if vocoder else detect_aligned(corpus)
+    detected, name = aligned or detect_speech(corpus), corpus.resolve().name
+    common = {"file": quoted(target.name), "kind": detected["kind"], "path": located(Path(detected["path"]))}
+    if aligned:
+        sources = {
+            key: f"{key}: {located(path)}" if path else f"# {key}: its folder"
+            for key, path in (("musan", musan), ("rirs", rirs))
+        }
+        text = ALIGNMENT.format(
+            title=quoted(f"Word and phone timing on {name}"),
+            details=DETAILS[aligned["kind"]],
+            **common,
+            **sources,
+        )
+    elif musan or rirs:
+        raise InputError(
+            f"--musan and --rirs are for an alignment study, and {corpus} holds no TextGrids, TIMIT or "
+            "Buckeye"
+        )
+    else:
+        text = VOCODER.format(title=quoted(f"Vocoders on {name}"), rate=_rate(detected), **common)
+    try:
+        with target.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise InputError(f"{target} is already there; name another file with --out") from None
+
+
+def _rate(detected: dict[str, str]) -> int:
+    """The highest of the recordings' own rates, within what a study allows."""
+    if detected["kind"] == "vctk":
+        return 48_000
+    entries = (CsvCorpus if detected["kind"] == "csv" else FolderCorpus).model_validate(detected).entries()
+    if not entries:
+        raise InputError(f"the corpus {detected['path']} holds no recordings")
+    rates = [16_000]
+    for entry in entries:
+        with contextlib.suppress(Failure):  # freezing lists every unusable file
+            rates.append(read_sound(Path(str(entry.source)), 0).rate)
+    return min(48_000, max(rates))
