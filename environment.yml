@@ -11,6 +11,7 @@ dependencies:
   - libsndfile=1.2.2
   - libopus=1.6.1
   - numba=0.68.0
+  - mistune=3.3.4
   - papermill=2.7.0
   - ipykernel=7.4.0
   - jupytext=1.19.1
@@ -29,6 +30,7 @@ dependencies:
   - pip:
       - pyworld==0.3.5
       - pyllsm2==0.2.0
+      - av==19.1.0
       - pystoi==0.4.1
       - praat-parselmouth==0.4.7
       - distillmos==0.9.1

@@ -25,7 +25,7 @@ from copysynth.runs.pool import WORKER_ENVIRONMENT
 from copysynth.runs.processes import worker_count
 from copysynth.runs.run import Run
 from copysynth.runs.worker import tune_process
-from copysynth.study import Request
+from copysynth.study.request import Request
 
 RECORDINGS_A_CORE = 3
 _makers = cache(makers_model)

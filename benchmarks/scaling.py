@@ -12,7 +12,7 @@ from copysynth.results.export import export_results
 from copysynth.runs.ledger import Record
 from copysynth.runs.locking import create_run_folder, locked
 from copysynth.runs.run import Run
-from copysynth.study import Request
+from copysynth.study.request import Request
 
 
 def _tenfold(folder: Path, sizes: list[tuple[int, float]], **settings: object) -> str:

@@ -1,18 +1,3 @@
-# ---
-# jupyter:
-#   jupytext:
-#     formats: ipynb,py:percent
-#     notebook_metadata_filter: kernelspec,-jupytext.text_representation.jupytext_version
-#     text_representation:
-#       extension: .py
-#       format_name: percent
-#       format_version: '1.3'
-#   kernelspec:
-#     display_name: Python 3
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # # Exploring a run
 #
@@ -30,8 +15,8 @@ run = copysynth.open_run(out or runs_folder() / "demo")
 run.summary.head(10)
 
 # %% [markdown]
-# Every table is a DataFrame: `scores`, `summary`, `paired`, `bands`, `spectra` and `outputs`. These are
-# the lowest unedited scores of the first metric.
+# Every table is a DataFrame: `scores`, `summary`, `paired`, `bands`, `spectra` and `outputs`. These are the
+# lowest unedited scores of the first metric.
 
 # %%
 metric = run.scores["metric"].iloc[0]
@@ -39,12 +24,19 @@ worst = run.worst(metric)
 worst
 
 # %% [markdown]
-# Any waveform is one call away. The players of one call share a gain.
+# The report's figures take a DataFrame and return matplotlib's Axes.
+
+# %%
+values = run.scores.query("metric == @metric and edit == 0").pivot_table("value", "recording", "system")
+copysynth.plots.dots(values, colours=run.colours).set_xlabel(metric)
+
+# %% [markdown]
+# Any waveform is one call away. The clips of one player share a gain.
 
 # %%
 recording, system = worst.iloc[0][["recording", "system"]]
 audio, rate = run.waveform(recording, system)
-run.listen(recording, "original", system)
+run.listen(recording, system)
 
 # %%
 run.spectrogram(recording, "original", system)
@@ -60,4 +52,4 @@ trial = run.try_system(recording, {"kind": "apron", "fft": 4096, "npsd": 255}, m
 trial.scores
 
 # %%
-trial.listen(recording, "original", "trial")
+trial.listen(recording)

@@ -1,29 +1,152 @@
-# ---
-# jupyter:
-#   jupytext:
-#     formats: ipynb,py:percent
-#     notebook_metadata_filter: kernelspec,-jupytext.text_representation.jupytext_version
-#     text_representation:
-#       extension: .py
-#       format_name: percent
-#       format_version: '1.3'
-#   kernelspec:
-#     display_name: Python 3
-#     language: python
-#     name: python3
-# ---
-
 # %% tags=["parameters"]
-study = "demo"  # a built-in study, or the path of a study file
+study = ""  # a built-in study, or the path of a study file; by default, demo
 corpus = ""  # other recordings, as `--corpus`
-out = ""  # the run folder, as `--out`
-handoff = ""  # set by `copysynth report`, which holds the lock and the attempt
+out = ""  # the run folder, as `--out`; an existing run is only read, unless `study` is set too
 
 # %%
-from copysynth.site.pages import overview
-from copysynth.site.session import Session
+import matplotlib.pyplot as plt
+import pandas as pd
 
-page = Session(study, corpus, out, handoff).read()
+from copysynth import plots
+from copysynth.core.errors import counted, series
+from copysynth.display import bullets, heading, links, note, say, table, warn
+from copysynth.display.players import listen_link
+from copysynth.results.findings import about_intervals, against, between, digits_for, leader, number
+from copysynth.site.session import open_study
+
+run = open_study(study, corpus, out)
+plan, about, outputs = run.plan, run.about, run.outputs
+means, pairs = run.unedited(run.summary), run.unedited(run.paired)
+
+heading(plan.title, 1)
+say(plan.question, f"This report compares {counted(len(plan.systems), 'system')} on {run.corpus_phrase}.")
+
+# What is missing comes before any result.
+lacking = run.missing.query("status != 'unscorable'")
+withheld = run.summary[run.summary["unranked"].str.startswith("withheld")]["metric"].unique()
+if len(lacking):
+    labels = series(about.loc[withheld, "label"])
+    warn(
+        "This run is incomplete.", f"So there are no ranks for {labels}, where it matters." if labels else ""
+    )
+    bullets(
+        f"{row.by} lacks {counted(row.count, 'score' if row.stage == 'score' else 'output')} "
+        f"({row.recordings}): {row.cause}."
+        for row in lacking.head(8).itertuples()
+    )
+    links({"Coverage lists all that is missing": "provenance.html"})
+for text in [*plan.notices[:5], *(f"{flag.system} {flag.message}" for flag in run.flags.itertuples())]:
+    warn(f"{text}.")
+
+bullets(
+    {
+        name: run.descriptions[name]
+        + (f" At {part.settings['rate'] / 1000:g} kHz." if part.settings["rate"] else "")
+        + (" An anchor: it gives the scores a scale, and takes no rank." if part.declared.anchor else "")
+        for name, part in plan.systems.items()
+    }
+)
+
+# %% [markdown]
+# ## Results
 
 # %%
-overview.overview(page)
+rows = means[means["metric"].map(about["better"]) != "none"]
+digits = rows.groupby("metric")["mean"].agg(digits_for)
+rows = rows.assign(
+    shown=rows["mean"].astype(object).fillna("missing"),
+    detail=[
+        f"on {row.measured} of {row.planned}"
+        if row.measured + row.unscorable < row.planned
+        else between(row.low, row.high, digits[row.metric]).replace("none", "")
+        for row in rows.itertuples()
+    ],
+    link=[listen_link("", system) for system in rows["system"]],
+)
+systems = [name for name in [*plan.systems, "original"] if name in set(rows["system"])]
+wide = {
+    column: rows.pivot(index="system", columns="metric", values=column).reindex(
+        systems, columns=rows["metric"].unique()
+    )
+    for column in ("shown", "rank", "detail", "link")
+}
+table(
+    wide["shown"].fillna("–"),
+    "Unedited speech",
+    "Arrows point to better. Bold is the first rank; small print is the 95% interval, or a count.",
+    labels=about["heading"],
+    better=about["better"],
+    best=wide["rank"].eq(1),
+    under=wide["detail"],
+    links=wide["link"],
+)
+
+# %%
+main = [name for name in about.index[about["is_main"]] if means.query("metric == @name")["measured"].any()]
+baseline = plan.options.baseline or next(iter(run.contenders), None)
+compared = pairs.query("system_b == @baseline and system_a in @run.contenders and metric in @main")
+if 0 < compared["system_a"].nunique() <= 4:
+    findings = [against(own, means, run.measures) for _, own in compared.groupby("system_a", sort=False)]
+else:
+    findings = [
+        f"{about.loc[name, 'label']}: "
+        + leader(means.query("metric == @name"), pairs.query("metric == @name"), run.measures[name])
+        for name in main
+    ]
+
+moved = outputs.query("edit == 0 and delay_ms.abs() > 0").groupby("system", sort=False)["delay_ms"]
+if len(moved):
+    delays = (f"{name} (a median of {number(ms.median(), 1)} ms, on {len(ms):,})" for name, ms in moved)
+    findings.append(f"A delay was removed before scoring from outputs of {series(delays)}.")
+
+top = run.bands.dropna(subset="delta_db").query("system in @run.contenders").query("low_khz == low_khz.max()")
+if len(top):
+    changes = top.groupby("system", sort=False)["delta_db"].agg(["mean", "count"]).sort_values("mean")
+    listed = series(
+        (f"{name} {number(db, 1, True)} dB (on {n:,})" for name, db, n in changes.itertuples()), 5
+    )
+    band = f"{top['low_khz'].iloc[0]:g} to {top['high_khz'].iloc[0]:g} kHz"
+    findings.append(f"Mean power from {band}, against the original's: {listed}.")
+
+shifts = run.shifts.query("edit != 0")
+if len(shifts):
+    errors = 100 * (shifts["value"] - shifts["edit"]).abs()
+    by_system = pd.DataFrame({"median": errors, "far": errors > 50, "none": errors.isna()}).groupby(
+        shifts["system"], sort=False
+    )
+    accuracy = (
+        f"{name} {number(own['median'].median(), 1)} cents, with {own['far'].sum():,} of {len(own):,} outputs "
+        f"over 50 off" + (f" and {own['none'].sum():,} unmeasured" if own["none"].any() else "")
+        for name, own in by_system
+    )
+    findings.append(f"The median distance from the pitch shift that was asked for: {'; '.join(accuracy)}.")
+
+bullets(findings or ["Nothing was measured."])
+hears = about.loc[main, "hears_khz"].max()
+note(
+    "No score is a listener's rating, and there is no overall rank.",
+    f"None of these metrics hears above {hears:g} kHz." if hears < plan.rate / 2000 else "",
+    about_intervals(means, plan.options.intervals),
+)
+
+# %%
+scores = run.unedited(run.scores)
+for name, own in list(compared.query("pairs > 0").groupby("metric", sort=False))[:3]:
+    values = scores.query("metric == @name").pivot(index="recording", columns="system", values="value")
+    ax = plots.dots(
+        values[own["system_a"]].sub(values[baseline], axis=0),
+        means=own.set_index("system_a").rename(columns={"recording_mean": "mean"}),
+        colours=run.colours,
+        link=listen_link,
+        signed=True,
+    )
+    ax.set(title=f"{about.loc[name, 'label']}, minus {baseline}'s")
+    ax.set(xlabel=f"each dot is a recording; {about.loc[name, 'better']} is better")
+plt.show()
+
+coverage = run.stored.coverage()
+links(
+    {
+        f"{coverage.get('measured', 0):,} of {sum(coverage.values()):,} planned scores were measured": "provenance.html"
+    }
+)

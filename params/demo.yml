@@ -1,5 +1,6 @@
 # Needs no download. `--corpus` runs the same comparison on other recordings.
 title: Apron at 24 and 48 kHz against WORLD
+question: Does running Apron at 48 kHz instead of 24 kHz help, and how do both compare with WORLD?
 corpus: {kind: csv, path: demo-corpus/recordings.csv}
 rate: 48000
 edits: [0, -3, 3]

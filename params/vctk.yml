@@ -1,5 +1,6 @@
 # The published comparison, rule for rule: 120 recordings and 3,360 keys.
 title: Apron at 24 and 48 kHz against WORLD, on VCTK
+question: Does running Apron at 48 kHz instead of 24 kHz help, and how do both compare with WORLD?
 corpus: {kind: vctk, recordings: vctk-120.csv, max_seconds: 6}
 examples: [p225_029, p226_061, p227_065]
 rate: 48000

@@ -11,5 +11,10 @@ class Bundle(BuildHookInterface):
         if version == "editable":  # reads them in place
             return
         root = Path(self.root)
-        for path in [root / "_quarto.yml", root / "params", *root.glob("notebooks/*.py")]:
+        notebooks = [
+            *root.glob("notebooks/*.py"),
+            *root.glob("notebooks/[!.]*/*.py"),
+            root / "notebooks/jupytext.toml",
+        ]
+        for path in [root / "_quarto.yml", root / "params", *notebooks]:
             build_data["force_include"][str(path)] = f"copysynth/bundled/{path.relative_to(root)}"

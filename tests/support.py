@@ -21,7 +21,7 @@ from copysynth.results import tables_of
 from copysynth.results.export import export_results
 from copysynth.runs.attempt import attempting
 from copysynth.runs.run import Run
-from copysynth.study import Request
+from copysynth.study.request import Request
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"

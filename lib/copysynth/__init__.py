@@ -1,7 +1,8 @@
 """Reproducible reports that compare speech vocoders and forced aligners."""
 
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from copysynth.core.errors import InputError, Unscorable
 
@@ -14,5 +15,14 @@ __all__ = ["InputError", "Unscorable", "open_run"]
 def open_run(path: str | Path) -> "Explorer":
     """Open a run folder for reading: its tables, waveforms, players and spectrograms."""
     from copysynth.display.explorer import Explorer
+    from copysynth.results import tables_of
+    from copysynth.runs.run import Run
 
-    return Explorer(Path(path).expanduser())
+    return Explorer(tables_of(Run(Path(path).expanduser())))
+
+
+def __getattr__(name: str) -> Any:
+    """`copysynth.plots` loads matplotlib only when it is first used."""
+    if name == "plots":
+        return import_module("copysynth.plots")
+    raise AttributeError(f"module 'copysynth' has no attribute '{name}'")

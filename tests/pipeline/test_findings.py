@@ -1,9 +1,9 @@
 import re
 
 import pytest
-
 from copysynth.site.page import Page
 from copysynth.site.pages.findings import metric_finding
+
 from tests.support import Desk
 
 NOISY = {"kind": "noise", "anchor": False}

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from copysynth.results.selecting import select
-from copysynth.study import Request
+from copysynth.study.request import Request
 from tests.support import SHARED, needs_shared
 
 TOLERANCES = {"estoi": 0.0005, "band": 0.01, "log": 0.01, "convergence": 0.0005}

@@ -10,7 +10,7 @@ from copysynth.results.vocoder import VocoderTables
 from copysynth.runs.ledger import Record
 from copysynth.runs.run import Run
 from copysynth.runs.states import State
-from copysynth.study import Request
+from copysynth.study.request import Request
 
 
 def shown(desk, monkeypatch, samples=None, **changes):

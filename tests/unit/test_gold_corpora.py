@@ -5,7 +5,7 @@ import pytest
 from copysynth.corpora.buckeye import Buckeye, chunks
 from copysynth.corpora.timit import Timit
 from copysynth.plan.recordings import freeze_recordings
-from copysynth.study import Request
+from copysynth.study.request import Request
 from tests.support import speech, write_audio
 
 

@@ -10,7 +10,7 @@ from copysynth.plan.model import Part, Plan, Recording
 from copysynth.plan.vocoder import vocoder_keys
 from copysynth.runs.ledger import Record
 from copysynth.runs.states import outstanding, resolve
-from copysynth.study import VocoderStudy
+from copysynth.study.model import VocoderStudy
 
 EDITS = st.lists(st.sampled_from([-3, 3, 0.5]), unique=True).map(lambda edits: [0, *edits])
 SYSTEMS = st.dictionaries(st.sampled_from("abc"), st.sampled_from(["world", "psola", "opus"]), min_size=1)

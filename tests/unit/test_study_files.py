@@ -1,6 +1,6 @@
 import pytest
 
-from copysynth.study import Request
+from copysynth.study.request import Request
 from tests.support import speech, write_audio
 
 CLEAN = (

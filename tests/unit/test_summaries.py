@@ -1,12 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from copysynth.results.summaries import Comparison, pair, summarize
 from hypothesis import given
 from hypothesis import strategies as st
 
 from copysynth.results.export import csv_text
 from copysynth.results.intervals import speaker_interval
-from copysynth.results.summaries import Comparison, pair, summarize
 
 HIGHER = Comparison({"m": "higher"})
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from copysynth.systems.sanity import checked_output, lag_ms
 
 from copysynth.audio import Sound, fit_length, project
 from copysynth.core.errors import Failure, Unscorable
@@ -8,7 +9,6 @@ from copysynth.runs.stages import analyze, synthesize
 from copysynth.runs.store import Store
 from copysynth.selftest.vocoder import voice
 from copysynth.systems import Apron, Copy, GriffinLim, Opus, Psola, World
-from copysynth.systems.sanity import checked_output, lag_ms
 from tests.support import speech
 
 ORIGINAL = Sound(speech(rate=48_000), 48_000)

@@ -19,8 +19,9 @@ class Aligner(Component):
     #: A cascade: the recogniser whose words this aligner is given.
     words_from: str | None = None
     conditions: list[str] | None = None
+    description: str = Field("", max_length=500)
 
-    cosmetic: ClassVar[frozenset[str]] = frozenset({"track", "words_from", "conditions"})
+    cosmetic: ClassVar[frozenset[str]] = frozenset({"track", "words_from", "conditions", "description"})
 
     @model_validator(mode="after")
     def _cascades_are_track_two(self) -> "Aligner":
@@ -36,7 +37,11 @@ class Aligner(Component):
         return ["word"]
 
     def declared(self) -> dict[str, Any]:
-        return {"track": self.track, "words_from": self.words_from}
+        return {
+            "track": self.track,
+            "words_from": self.words_from,
+            "description": self.description or self.summary,
+        }
 
     def align(self, audio: np.ndarray, words: list[str]) -> Transcription:
         raise NotImplementedError

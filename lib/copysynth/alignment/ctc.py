@@ -16,6 +16,8 @@ class Ctc(HubModel, Aligner):
     kind: str = "ctc"
     model: str = "facebook/wav2vec2-base-960h"
 
+    summary: ClassVar = "A neural letter recogniser (CTC); a word spans the frames of its letters."
+    revision: ClassVar = 2
     libraries: ClassVar = (*HubModel.libraries, "num2words")
     cosmetic: ClassVar = HubModel.cosmetic | Aligner.cosmetic
     credit: ClassVar = (
@@ -49,10 +51,17 @@ class Ctc(HubModel, Aligner):
         stride = getattr(network.config, "inputs_to_logits_ratio", None) or len(audio) / len(logits)
         return logits.log_softmax(1).cpu().numpy(), stride / RATE
 
+    def _special_tokens(self) -> tuple[int, int | None]:
+        """The blank and the space. The blank is the padding token, unless there is a `<blank>`, as in MMS."""
+        _, tokenizer, network = self.loaded
+        emitted = {
+            token: code for token, code in tokenizer.get_vocab().items() if code < network.config.vocab_size
+        }
+        space = emitted.get(getattr(tokenizer, "word_delimiter_token", None))
+        return emitted.get("<blank>", tokenizer.pad_token_id), space
+
     def align(self, audio: np.ndarray, words: list[str]) -> Transcription:
-        tokenizer = self.loaded[1]
-        vocabulary = tokenizer.get_vocab()
-        delimiter = vocabulary.get(getattr(tokenizer, "word_delimiter_token", None))
+        vocabulary, (blank, delimiter) = self.loaded[1].get_vocab(), self._special_tokens()
         targets: list[int] = []
         spans = []
         for word in words:
@@ -64,7 +73,7 @@ class Ctc(HubModel, Aligner):
         if not targets:
             return Transcription([])
         log_probabilities, step = self.emissions(audio)
-        states = best_path(log_probabilities, np.array(targets), tokenizer.pad_token_id)
+        states = best_path(log_probabilities, np.array(targets), blank)
 
         def entered(state: int) -> float:
             return round(int(np.searchsorted(states, state)) * step, 6)
@@ -74,8 +83,8 @@ class Ctc(HubModel, Aligner):
     def _spell(self, word: str, vocabulary: dict[str, int], delimiter: int | None) -> list[int]:
         """In the model's own letters where it has them all; otherwise as the word is spoken in English."""
         known = {token.lower(): code for token, code in vocabulary.items() if len(token) == 1}
-        if all(letter in known for letter in word.lower() if letter.isalnum()):
-            text = "".join(c if c.isalnum() or c == "'" else " " for c in word.lower().replace("’", "'"))
+        if all(letter in known for letter in trimmed(word) if letter.isalnum()):
+            text = "".join(c if c.isalnum() or c == "'" else " " for c in trimmed(word))
         else:
             text = " ".join(spoken(word))
         codes = (delimiter if letter == " " else known.get(letter) for letter in " ".join(text.split()))
@@ -86,7 +95,7 @@ class Ctc(HubModel, Aligner):
         log_probabilities, step = self.emissions(audio)
         delimiter, silent = (
             getattr(tokenizer, "word_delimiter_token", None),
-            set(tokenizer.all_special_tokens),
+            {*tokenizer.all_special_tokens, "<blank>"},
         )
         words: list[Interval] = []
         frame, in_word = 0, False

@@ -37,6 +37,8 @@ class FolderAligner(ExternalAligner):
 
     cosmetic: ClassVar = ExternalAligner.cosmetic | {"path"}  # each utterance's content identifies it
 
+    summary: ClassVar = "Alignments made elsewhere and read from files."
+
     _folder: Path = PrivateAttr()
 
     @model_validator(mode="after")
@@ -74,6 +76,7 @@ class FolderAligner(ExternalAligner):
 class CommandAligner(Command, ExternalAligner):
     format: Format = "textgrid"
 
+    summary: ClassVar = "The study's own command."
     cosmetic: ClassVar = ExternalAligner.cosmetic
 
     def align(self, audio: np.ndarray, words: list[str]) -> Transcription:

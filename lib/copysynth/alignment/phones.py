@@ -1,8 +1,15 @@
 """Folding TIMIT, Buckeye, ARPAbet and IPA labels to the 39 phones of Lee and Hon (1989)."""
 
 import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from operator import itemgetter
+from typing import NamedTuple
 
-from copysynth.alignment.intervals import Interval
+from copysynth.alignment.intervals import Interval, Transcription
+from copysynth.alignment.words import is_silence
+from copysynth.core.errors import some
 
 MANNERS = {
     "silence": "sil",
@@ -16,6 +23,7 @@ MANNERS = {
 }
 MANNER_OF = {phone: manner for manner, phones in MANNERS.items() for phone in phones.split()}
 DROPPED, UNKNOWN = "dropped", "unknown"
+MOST_UNKNOWN = 0.01
 
 
 def _table(**spellings: str) -> dict[str, str]:
@@ -39,6 +47,16 @@ IPA = (
     | _table(g="ɡ", ch="tʃ tʃɹ", jh="dʒ", th="θ", dh="ð", sh="ʃ ʒ", hh="h", ng="ŋ ŋ̍", l="ɫ əl l̩")
     | _table(n="n̩", m="m̩", r="ɹ", y="j", dx="ɾ", sil="sil sp spn [sil]", dropped="ʔ ˈ ˌ -")
 )
+# The Montreal Forced Aligner's English phones and espeak's, where they are not FA-Bench's with a diacritic.
+OTHER_IPA = _table(
+    eɪ="ej ɛɪ", aɪ="aj ɑɪ ʌɪ", aʊ="aw æʊ", ɔɪ="ɔj oɪ", oʊ="ow əw ɵʊ", æ="a", ʊ="ɵ ᵿ ʊə", i="ɪə"
+)
+OTHER_IPA |= _table(
+    n="ɲ ɳ", m="ɱ", l="ʎ ɭ", k="c", g="ɟ", t="ʈ", d="ɖ", h="ç ɦ x", v="ʋ", w="ʍ", ɹ="ɻ", ɛ="ɛə"
+)
+OTHER_IPA |= _table(tʃ="ʧ", dʒ="ʤ", ɝ="ɜ˞", ɚ="ə˞", ə="ɘ", ɾ="ɽ")
+NO_OWN_SOUND = str.maketrans(":", "ː", "ˈˌ'\u0361\u035c\u200d")  # stress marks and tie bars
+DIACRITICS = re.compile("[ʰʲʷˠˤ˺ːˑ\u0300-\u036f]")
 CLOSURE_BURSTS = {"bcl": "b", "dcl": "d jh", "gcl": "g", "pcl": "p", "tcl": "t ch", "kcl": "k"}
 
 
@@ -55,6 +73,49 @@ def fold(label: str, alphabet: str) -> str:
     if label.endswith("ɹ") and MANNER_OF.get(IPA.get(label[:-1], UNKNOWN)) == "vowel":
         return "er"
     return IPA.get(label, UNKNOWN)
+
+
+def respell(label: str, alphabet: str) -> str:
+    """A label as `fold` knows it, if it is only spelt another way: Kaldi's `K_B`, or IPA's `tʰ` and `ˈow`."""
+    plain = re.sub("_[BIES]$", "", unicodedata.normalize("NFC", label).strip(), flags=re.IGNORECASE)
+    spellings = [label, plain, "sil" if is_silence(plain) else plain]
+    if alphabet == "ipa" and (marked := plain.translate(NO_OWN_SOUND)):
+        bare = DIACRITICS.sub("", unicodedata.normalize("NFD", OTHER_IPA.get(marked, marked)))
+        spellings += [marked, OTHER_IPA.get(bare, bare) or label]
+    return next((spelling for spelling in spellings if fold(spelling, alphabet) != UNKNOWN), label)
+
+
+class UnknownPhones(NamedTuple):
+    counts: dict[str, int]
+    phones: int
+
+    @property
+    def are_too_many(self) -> bool:
+        return sum(self.counts.values()) > MOST_UNKNOWN * self.phones
+
+    def __str__(self) -> str:
+        listed = some([f"{label} ({count:,})" for label, count in self.counts.items()], 10)
+        return f"{sum(self.counts.values()):,} of {self.phones:,} phones have unknown labels: {listed}"
+
+
+def unknown_phones(transcriptions: Iterable[Transcription]) -> UnknownPhones:
+    by_alphabet: dict[str, Counter[str]] = {}
+    for each in transcriptions:
+        by_alphabet.setdefault(each.alphabet, Counter()).update(map(itemgetter(0), each.phones or ()))
+    unknown: Counter[str] = Counter()
+    for alphabet, labels in by_alphabet.items():
+        unknown.update({k: n for k, n in labels.items() if fold(respell(k, alphabet), alphabet) == UNKNOWN})
+    return UnknownPhones(dict(unknown.most_common()), sum(map(Counter.total, by_alphabet.values())))
+
+
+def why_unscored(gold: UnknownPhones, hypothesis: UnknownPhones) -> str:
+    """Empty unless one side has so many unknown labels that a score would measure its alphabet."""
+    sides = {"the gold": gold, "the system's output": hypothesis}
+    return "; ".join(
+        f"in {side}, {found}, which is over {MOST_UNKNOWN:.0%}; is its alphabet named rightly?"
+        for side, found in sides.items()
+        if found.are_too_many
+    )
 
 
 def join_closures(phones: list[Interval]) -> list[Interval]:

@@ -9,6 +9,7 @@ import numpy as np
 TOLERANCES_MS = (10, 20, 50, 100)
 SLACK_MS = 1e-6
 REPLICATES, SEED = 1000, 20240607
+FEWEST_UTTERANCES = 5  # with fewer, a bootstrap has too little to draw from
 
 Figures = dict[str, np.ndarray]
 
@@ -50,32 +51,38 @@ class Tally:
 
     def replicates(self) -> Figures:
         """Every figure under the same resamplings of utterances, so that two systems' can be subtracted."""
+        if self.utterances < FEWEST_UTTERANCES:
+            return {
+                name: np.array([])
+                for name in [*self.by_utterance(), *(f"{n}.median_ms" for n in self.timings)]
+            }
         draws = _draw_counts(self.utterances)
         totals = np.stack(list(self.counts.values())).astype(float) @ draws.T
         medians = {f"{name}.median_ms": _medians(draws, timings) for name, timings in self.timings.items()}
         return self._figures(dict(zip(self.counts, totals, strict=True))) | medians
 
-    def _figures(self, total: Mapping[str, np.ndarray]) -> Figures:
+    def ratios(
+        self, total: Mapping[str, np.ndarray] | None = None
+    ) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+        """What each figure divides by what: for each utterance, or of the given totals."""
+        total = total or self.counts
         errors = total["edits.sub"] + total["edits.del"] + total["edits.ins"]
-        figures = {"edits.error_rate_pct": 100 * _ratio(errors, total["edits.n_gold"])}
+        ratios = {"edits.error_rate_pct": (100 * errors, total["edits.n_gold"])}
+        sums = {"mae_ms": "absolute", "signed_ms": "signed"}
+        sums |= {f"within_{limit}ms": f"within_{limit}" for limit in TOLERANCES_MS}
         for name in self.timings:
-            sums = {"mae_ms": "absolute", "signed_ms": "signed"}
-            sums |= {f"within_{limit}ms": f"within_{limit}" for limit in TOLERANCES_MS}
-            figures |= {
-                f"{name}.{key}": _ratio(total[f"{name}.{of}"], total[f"{name}.n"]) for key, of in sums.items()
+            ratios |= {
+                f"{name}.{key}": (total[f"{name}.{of}"], total[f"{name}.n"]) for key, of in sums.items()
             }
         for name in ("label_f1", "time_only"):
             hits, n_gold, n_hyp = (total[f"{name}.{count}"] for count in ("hits", "n_gold", "n_hyp"))
-            figures[f"{name}.precision"], figures[f"{name}.recall"] = (
-                _ratio(hits, n_hyp),
-                _ratio(hits, n_gold),
-            )
-            figures[f"{name}.f1"] = _ratio(2 * hits, n_gold + n_hyp)
-        recall, over = (
-            figures["time_only.recall"],
-            _ratio(total["time_only.n_hyp"], total["time_only.n_gold"]) - 1,
-        )
-        figures["time_only.over_segmentation"] = over
+            ratios[f"{name}.precision"], ratios[f"{name}.recall"] = (hits, n_hyp), (hits, n_gold)
+            ratios[f"{name}.f1"] = (2 * hits, n_gold + n_hyp)
+        return ratios | {"time_only.over_segmentation": (n_hyp - n_gold, n_gold)}
+
+    def _figures(self, total: Mapping[str, np.ndarray]) -> Figures:
+        figures = {name: _ratio(*sides) for name, sides in self.ratios(total).items()}
+        recall, over = figures["time_only.recall"], figures["time_only.over_segmentation"]
         figures["time_only.r_value"] = (
             1 - (np.hypot(1 - recall, over) + np.abs(recall - 1 - over) / np.sqrt(2)) / 2
         )

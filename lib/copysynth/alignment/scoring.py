@@ -7,10 +7,10 @@ import numpy as np
 from copysynth.alignment import boundaries
 from copysynth.alignment.intervals import Transcription
 from copysynth.alignment.matching import match
-from copysynth.alignment.phones import DROPPED, MANNER_OF, MANNERS, UNKNOWN, fold
+from copysynth.alignment.phones import DROPPED, MANNER_OF, MANNERS, UNKNOWN, fold, respell
 from copysynth.alignment.pooling import Tally, Timings
 from copysynth.alignment.units import Codebook, Units, flatten
-from copysynth.alignment.words import is_silence, restore_tokens
+from copysynth.alignment.words import is_silence, restore_tokens, trimmed
 
 LEFT_OUT = -1  # a dropped phone or a silence word
 PHONE_CODES = {phone: code for code, phone in enumerate(MANNER_OF)} | {DROPPED: LEFT_OUT}
@@ -20,13 +20,19 @@ MANNER_CODES = np.array(
 )
 
 
-def score_tier(golds: Sequence[Transcription], hypotheses: Sequence[Transcription], tier: str) -> Tally:
-    """A hypothesis without the tier scores as all deletions."""
+def score_tier(
+    golds: Sequence[Transcription], hypotheses: Sequence[Transcription], tier: str, respelt: bool = True
+) -> Tally:
+    """A hypothesis without the tier scores as all deletions. Runs of format 1 did not respell labels."""
     if tier == "phone":
-        gold, hypothesis = _phones(golds, UNKNOWN_IN_GOLD), _phones(hypotheses, UNKNOWN_IN_HYPOTHESIS)
+        gold, hypothesis = (
+            _phones(golds, UNKNOWN_IN_GOLD, respelt),
+            _phones(hypotheses, UNKNOWN_IN_HYPOTHESIS, respelt),
+        )
         all_gold, all_hypothesis, given = gold, hypothesis, None
     else:
-        all_gold, all_hypothesis, given = _words(golds, hypotheses)
+        both = ([*map(_trimmed_words, side)] if respelt else side for side in (golds, hypotheses))
+        all_gold, all_hypothesis, given = _words(*both)
         gold, hypothesis = (units.where(units.code != LEFT_OUT) for units in (all_gold, all_hypothesis))
 
     partners = match(gold, hypothesis)
@@ -71,17 +77,24 @@ def _partner_codes(units: Units, partners: np.ndarray) -> np.ndarray:
     return np.append(units.code, LEFT_OUT)[partners]
 
 
-def _phones(transcriptions: Sequence[Transcription], unknown: int) -> Units:
+def _phones(transcriptions: Sequence[Transcription], unknown: int, respelt: bool) -> Units:
     codes = PHONE_CODES | {UNKNOWN: unknown}
 
     def codebook(alphabet: str) -> Codebook:
-        return Codebook(lambda label: codes[fold(label, alphabet)])
+        return Codebook(lambda label: codes[fold(respell(label, alphabet) if respelt else label, alphabet)])
 
     books = {alphabet: codebook(alphabet) for alphabet in {each.alphabet for each in transcriptions}}
     units = flatten(
         [each.phones or [] for each in transcriptions], [books[each.alphabet] for each in transcriptions]
     )
     return units.where(units.code != LEFT_OUT)
+
+
+def _trimmed_words(found: Transcription) -> Transcription:
+    return found._replace(
+        words=[(trimmed(word), start, end) for word, start, end in found.words or ()],
+        given_words=found.given_words and [*map(trimmed, found.given_words)],
+    )
 
 
 def _words(golds: Sequence[Transcription], hypotheses: Sequence[Transcription]) -> tuple[Units, Units, Units]:

@@ -22,7 +22,9 @@ def whisper(saved: Any) -> list[Unit]:
 
 
 def _alternatives(items: Iterable[Any], kind: str) -> list[Unit]:
-    spoken = (item for item in items if item["type"] == kind)
+    """Speechmatics wraps a date or a sum in an entity, whose `spoken_form` holds the words as said."""
+    unwrapped = (word for item in items for word in item.get("spoken_form") or [item])
+    spoken = (item for item in unwrapped if item["type"] in (kind, "entity"))
     return [(item["alternatives"][0]["content"], item["start_time"], item["end_time"]) for item in spoken]
 
 
@@ -42,7 +44,12 @@ def google(saved: Any) -> list[Unit]:
         return word.get(f"{edge}Offset", word.get(f"{edge}Time", "0s")).removesuffix("s")
 
     best = [alternative for result in saved["results"] for alternative in result.get("alternatives", [])[:1]]
-    words = [word for each in best if each.get("transcript") or "words" in each for word in each["words"]]
+    words: list[Any] = []
+    for later in (each["words"] for each in best if each.get("transcript") or "words" in each):
+        # With diarisation, a result repeats the words of those before it, from the start of the audio.
+        repeats = words and later and any(key in later[0] for key in ("speakerTag", "speakerLabel"))
+        start = float(seconds(later[0], "start")) if repeats else 0
+        words = later if repeats and start <= float(seconds(words[0], "start")) else words + later
     if words and not any(key in word for word in words for key in ("endOffset", "endTime")):
         raise KeyError("endOffset")
     return [(word["word"], seconds(word, "start"), seconds(word, "end")) for word in words]

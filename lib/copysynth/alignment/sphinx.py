@@ -66,6 +66,8 @@ class SphinxModel(Component):
 class Pocketsphinx(SphinxModel, Aligner):
     kind: str = "pocketsphinx"
 
+    summary: ClassVar = "A classic hidden Markov model recogniser, with its US English model."
+
     def tiers_given(self) -> list[Tier]:
         return ["word", "phone"] if self.is_given_words else ["word"]
 

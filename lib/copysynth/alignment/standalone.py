@@ -8,6 +8,7 @@ from typing import Any
 
 from copysynth.alignment.formats import SUFFIXES, read_alignments
 from copysynth.alignment.intervals import TIERS, Alphabet, Transcription, time_problems
+from copysynth.alignment.phones import unknown_phones, why_unscored
 from copysynth.alignment.pooling import interval
 from copysynth.alignment.scoring import score_tier
 from copysynth.core.errors import InputError, counted, some, suggest, tallied
@@ -39,18 +40,27 @@ def score_alignments(
         raise InputError(
             f"no id is on both sides: gold has [{some(list(gold))}], the other [{some(list(hypothesis))}]"
         )
+    unknown = {
+        "gold": unknown_phones(gold.values()),
+        "hypothesis": unknown_phones(each for name, each in hypothesis.items() if name in gold),
+    }
     result: dict[str, Any] = {}
+    unscored = {"phone": why} if (why := why_unscored(*unknown.values())) else {}
     for tier in TIERS:
         names = [name for name in gold if gold[name].tier(tier) is not None]
         outputs = [hypothesis.get(name, Transcription()) for name in names]
         result[tier] = None
-        if any(output.tier(tier) for output in outputs):
+        if not any(output.tier(tier) for output in outputs):
+            unscored[tier] = "one side has none"
+        elif tier not in unscored:
             tally = score_tier([gold[name] for name in names], outputs, tier)
             figures: dict[str, Any] = {name: _defined(value) for name, value in tally.pooled().items()}
             for name, replicates in tally.replicates().items():
                 figures[interval_name(name)] = [*map(_defined, interval(replicates))]
             result[tier] = _nested(figures)
     return result | {
+        "unscored": unscored,
+        "unknown_phones": {side: found.counts for side, found in unknown.items()},
         "utterances": len(gold),
         "missing": [name for name in gold if name not in hypothesis],
         "empty": [
@@ -67,7 +77,7 @@ def score_alignments(
 def as_lines(result: dict[str, Any]) -> list[str]:
     lines = []
     for tier in ("word", "phone"):
-        lines.append(f"{tier}s" if result[tier] else f"{tier}s: unscored, because one side has none")
+        lines.append(f"{tier}s" if result[tier] else f"{tier}s: unscored, because {result['unscored'][tier]}")
         for group, figures in (result[tier] or {}).items():
             for name, value in ((name, value) for name, value in figures.items() if "ci95" not in name):
                 low, high = figures.get(interval_name(name), (None, None))
@@ -95,6 +105,11 @@ def as_lines(result: dict[str, Any]) -> list[str]:
     lines += [
         f"odd times in the {side}, scored as they are: {tallied(found)}"
         for side, found in result["problems"].items()
+        if found
+    ]
+    lines += [
+        f"unknown phones in the {side}, which match nothing: {tallied(found)}"
+        for side, found in result["unknown_phones"].items()
         if found
     ]
     return [*lines, f"{counted(result['utterances'], 'utterance')}; ranges are 95% bootstrap intervals."]

@@ -10,7 +10,10 @@ from pathlib import Path
 
 from copysynth.alignment.intervals import Alphabet, Interval, Transcription
 
-TOKEN = re.compile(r'"((?:[^"]|"")*)"|(?<![^\s=])([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?!\S)')
+# A quoted string, a comment or a number. All else is there only for people to read.
+TOKEN = re.compile(
+    r'("(?:[^"]|"")*")|![^\r\n]*|(?<![^\s=])([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?![^\s!])'
+)
 TIER_NAMES = {"words": r"(.+ - )?words?", "phones": r"(.+ - )?(phones?|phonemes?|segments?)"}
 
 
@@ -18,7 +21,15 @@ def read_textgrid(path: Path, alphabet: Alphabet) -> Transcription:
     """Empty intervals are gaps, not units."""
     data = path.read_bytes()
     # The format has two encodings, and marks UTF-16 at its start.
-    text = data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
+    try:
+        text = data.decode(
+            "utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
+        )
+    except UnicodeDecodeError:
+        raise ValueError(
+            "its text is neither UTF-8 nor UTF-16, and may be Latin-1; in Praat, choose UTF-8 in the "
+            "text writing settings, and save it again"
+        ) from None
     tiers = _interval_tiers(text)
     found = {}
     for tier, pattern in TIER_NAMES.items():
@@ -34,7 +45,11 @@ def read_textgrid(path: Path, alphabet: Alphabet) -> Transcription:
 
 
 def _interval_tiers(text: str) -> list[tuple[str, list[Interval]]]:
-    tokens = (number or string.replace('""', '"') for string, number in TOKEN.findall(text))
+    tokens = (
+        number or string[1:-1].replace('""', '"')
+        for string, number in TOKEN.findall(text)
+        if string or number
+    )
 
     def take(count: int) -> list[str]:
         return [next(tokens) for _ in range(count)]

@@ -1,16 +1,18 @@
 """Whisper, at any size, through transformers: greedy transcripts and their word timestamps."""
 
+import re
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from copysynth.alignment.aligner import RATE, Aligner, HubModel
 from copysynth.alignment.formats import timed
 from copysynth.alignment.intervals import Transcription
 from copysynth.alignment.services import whisper
 from copysynth.alignment.words import trimmed
+from copysynth.core.errors import suggest
 
 TOKENS_PER_SECOND = 12  # well above speech; it stops a repetition loop early
 
@@ -20,6 +22,19 @@ class WhisperModel(HubModel):
     language: str = "en"
 
     credit: ClassVar = "Whisper (OpenAI; MIT) through Hugging Face Transformers"
+
+    @field_validator("language")
+    @classmethod
+    def _as_code(cls, given: str) -> str:
+        """`en`, from `english`, `EN` or `en-GB`."""
+        language = re.split("[-_]", given.strip().lower())[0]
+        if language in ("en", "english"):  # without the seconds that Transformers takes to load
+            return "en"
+        from transformers.models.whisper.tokenization_whisper import LANGUAGES, TO_LANGUAGE_CODE
+
+        if language not in LANGUAGES and language not in TO_LANGUAGE_CODE:
+            raise ValueError(f"Whisper has no language '{given}'; {suggest(language, TO_LANGUAGE_CODE)}")
+        return TO_LANGUAGE_CODE.get(language, language)
 
     @cached_property
     def pipeline(self) -> Any:
@@ -50,18 +65,13 @@ class WhisperModel(HubModel):
     def transcribe(self, audio: np.ndarray) -> str:
         return self.decode(audio, False)["text"]
 
-    def normalized(self, text: str) -> str:
-        tokenizer = self.pipeline.tokenizer
-        return (
-            tokenizer.normalize(text) if self.language == "en" else tokenizer.basic_normalize(text)
-        ).strip()
-
 
 class Whisper(WhisperModel, Aligner):
     kind: str = "whisper"
     track: int = Field(2, ge=2, le=2)
     words_from: None = None
 
+    summary: ClassVar = "The Whisper recogniser, with its own word timestamps."
     cosmetic: ClassVar = HubModel.cosmetic | Aligner.cosmetic
 
     def recognise(self, audio: np.ndarray) -> Transcription:

@@ -2,20 +2,29 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import takewhile
 
 from copysynth.alignment.intervals import Interval
 
+PLAIN_MARKS = str.maketrans("’‘ʼ‐‑", "'''--", "\u200b\ufeff\u00ad")
 SILENCE_WORDS = frozenset({"sil", "[sil]", "<sil>", "!sil", "sp", "spn", "<eps>", "<unk>", ""})
 IGNORED_IN_SPELLING = str.maketrans("", "", " \t'’`-.,!?;:\"()[]{}")
+EDGE_MARKS = '.,!?;:"“”„‟«»‹›…()¿¡。、，！？；：「」『』（）।؟،—– '
 
 
 def is_silence(word: str) -> bool:
     return word.strip().lower() in SILENCE_WORDS
 
 
+@lru_cache(maxsize=100_000)
 def trimmed(word: str) -> str:
-    return word.strip().lower().strip(".,!?")
+    """One spelling for a word, whoever wrote it: lower case, composed accents, no marks at its ends."""
+    word = " ".join(unicodedata.normalize("NFC", word).lower().translate(PLAIN_MARKS).split())
+    if word in SILENCE_WORDS:
+        return word
+    word = word.strip(EDGE_MARKS)
+    return word.strip(EDGE_MARKS + "'") if word[:1] == word[-1:] == "'" else word
 
 
 def tokens(text: str) -> list[str]:

@@ -32,6 +32,13 @@ Corpus = Annotated[
 Out = Annotated[Path | None, Option(help="The run folder.  [default: runs/STUDY]")]
 Models = Annotated[Path | None, Option(help="A folder that holds model files, used before any download.")]
 RunFolder = Annotated[Path, Argument(help="A run folder.")]
+Audio = Annotated[
+    bool | None,
+    Option(
+        "--audio/--no-audio", help="--no-audio keeps audio and transcripts out of the site, until --audio."
+    ),
+]
+Notebooks = Annotated[Path | None, Option(help="Your own copy of the notebooks, from `copysynth notebooks`.")]
 
 
 def finish(lines: Iterable[str], status: int = 0) -> NoReturn:
@@ -52,26 +59,44 @@ def report(
         str | None, Option(help="A Dask scheduler whose workers share the run folder.")
     ] = None,
     models: Models = None,
-    no_audio: Annotated[bool, Option("--no-audio", help="Keep all audio out of the site.")] = False,
+    redo: Annotated[
+        list[str] | None, Option(metavar="SYSTEM", help="Compute this system's, or metric's, results afresh.")
+    ] = None,
+    audio: Audio = None,
+    notebooks: Notebooks = None,
 ) -> None:
     """Run a study and build its site, doing only what is missing or has changed."""
-    from copysynth.cli.console import run_summary
+    from copysynth.cli.console import reused_plugins, run_summary
+    from copysynth.runs.run import Run
     from copysynth.site.building import build_report
-    from copysynth.study import Request
+    from copysynth.study.request import Request
 
-    run = build_report(
-        Request(study=study, corpus=corpus, out=out, models=models, no_audio=no_audio), jobs, only, scheduler
-    )
-    finish(run_summary(run), 0 if run.is_complete else INCOMPLETE)
+    order = Request(study=study, corpus=corpus, out=out, models=models, private=_private(audio)).load()
+    attempt = build_report(order, jobs, only, scheduler, redo or (), notebooks)
+    run = Run(attempt.folder)
+    finish([*reused_plugins(run, attempt.number), *run_summary(run)], 0 if run.is_complete else INCOMPLETE)
+
+
+def _private(audio: bool | None) -> bool | None:
+    return None if audio is None else not audio
+
+
+@app.command("notebooks")
+def copy_notebooks(folder: Annotated[Path, Argument(help="A new or empty folder.")]) -> None:
+    """Make your own copy of the report's notebooks, to change and give to `report --notebooks`."""
+    from copysynth.site import building
+
+    count = building.copy_notebooks(folder)
+    finish([f"Wrote {counted(count, 'notebook')}. Next: copysynth report STUDY --notebooks {folder}"])
 
 
 @app.command()
 def plan(study: Study, corpus: Corpus = None) -> None:
-    """Count a study's keys, without downloading or running anything."""
+    """Count a study's planned scores (its keys), without downloading or running anything."""
     from copysynth.plan.freezing import count_keys
-    from copysynth.study import Request
+    from copysynth.study.request import Request
 
-    counts = count_keys(Request(study=study, corpus=corpus).load()[0])
+    counts = count_keys(Request(study=study, corpus=corpus).load().study)
     finish([*(f"{count:>8}  {name}" for name, count in counts.items()), f"{counts.total()} keys"])
 
 
@@ -118,12 +143,12 @@ def verify(run: RunFolder) -> None:
 
 
 @app.command()
-def render(run: RunFolder) -> None:
+def render(run: RunFolder, audio: Audio = None, notebooks: Notebooks = None) -> None:
     """Write a run's tables and site again, from its records alone."""
     from copysynth.cli.console import run_summary
     from copysynth.site.building import render_run
 
-    rendered = render_run(run)
+    rendered = render_run(run, _private(audio), notebooks)
     finish(run_summary(rendered), 0 if rendered.is_complete else INCOMPLETE)
 
 
@@ -145,7 +170,7 @@ def export_inputs(
 ) -> None:
     """Write the frozen inputs as WAV files that hold exactly their samples."""
     from copysynth.cli import inputs
-    from copysynth.study import Request
+    from copysynth.study.request import Request
 
     count = inputs.export_inputs(Request(study=study, corpus=corpus, out=out), folder)
     finish([f"Wrote {counted(count, 'input')} to {folder}."])

@@ -6,13 +6,13 @@ import pandas as pd
 
 from copysynth.audio import write_exact_wav
 from copysynth.core.errors import InputError
-from copysynth.core.files import MARKER
+from copysynth.core.files import INPUTS, INPUTS_HEADER, MARKER
 from copysynth.core.hashing import sound_digest
 from copysynth.plan.model import Key
 from copysynth.results.export import csv_text
 from copysynth.runs.attempt import attempting
 from copysynth.runs.run import Run
-from copysynth.study import Request
+from copysynth.study.request import Request
 
 
 def export_inputs(request: Request, target: Path) -> int:
@@ -21,7 +21,7 @@ def export_inputs(request: Request, target: Path) -> int:
         raise InputError(f"{target} is not a new or empty folder")
     folder = Path(request.study)
     if not (folder / MARKER).exists():
-        with attempting(request) as attempt:
+        with attempting(request.load()) as attempt:
             attempt.work("condition")
         folder = attempt.folder
     run, rows = Run(folder), []
@@ -44,8 +44,8 @@ def export_inputs(request: Request, target: Path) -> int:
                 sound_digest(sound.audio, sound.rate),
             )
         )
-    (target / "inputs.csv").write_text(
-        csv_text(pd.DataFrame(rows, columns=["path", "speaker", "rate", "samples", "digest"])),
+    (target / INPUTS).write_text(
+        csv_text(pd.DataFrame(rows, columns=INPUTS_HEADER.split(","))),
         encoding="utf-8",
     )
     return len(rows)

@@ -1,15 +1,14 @@
 """Users' own code: a Python object or a command. Identifying either runs none of it."""
 
-import ast
-import contextlib
 import importlib
 import importlib.util
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from importlib import metadata
 from pathlib import Path
@@ -18,11 +17,13 @@ from typing import Any, ClassVar
 from pydantic import Field, JsonValue, PrivateAttr, ValidationInfo, model_validator
 
 from copysynth.components.base import Component
+from copysynth.components.reach import Reach, command_reach, files_of, named_files, pieces, trace
 from copysynth.core.errors import Failure, InputError, Unavailable
 from copysynth.core.files import fill
+from copysynth.core.seeding import seed_globals
 from copysynth.core.settings import UserPath, study_folder
 
-SCRIPT_SUFFIXES = {".py", ".sh", ".js", ".pl", ".rb", ".r", ".m", ".jl", ".praat"}
+TEXT_SUFFIXES = {"", ".txt", ".out", ".err", ".csv", ".jsonl"}
 
 
 class UserCode(Component):
@@ -37,18 +38,33 @@ class UserCode(Component):
         self._folder = study_folder(info)
         return self
 
-    def _labelled(self, found: list[Path]) -> dict[str, Path]:
-        """`found` and the declared files, under names that say nothing of where they are."""
-        paths = list(found)
+    @cached_property
+    def reach(self) -> Reach:
+        raise NotImplementedError
+
+    def given(self) -> list[str]:
+        """The words or settings that the study file hands to it."""
+        raise NotImplementedError
+
+    def arguments(self) -> list[str]:
+        values = (piece for piece in pieces(self.given()) if not re.search(r"^-|\{\w+\}", piece))
+        return [value for value in values if not named_files([value], self._folder)]
+
+    def gather(self, models: Path | None) -> dict[str, Path]:
+        """Under names that say nothing of where the files are."""
         for declared in self.files:
             if not declared.exists():
                 raise InputError(f"the declared file {declared} is absent")
-            inside = (p for p in sorted(declared.rglob("*")) if p.is_file() and "__pycache__" not in p.parts)
-            paths += inside if declared.is_dir() else [declared]
+        paths = [*self.reach.files, *(file for declared in self.files for file in files_of(declared))]
         labelled: dict[str, Path] = {}
         for number, path in enumerate(dict.fromkeys(paths), 1):
             labelled[f"{path.name} ({number})" if path.name in labelled else path.name] = path
         return labelled
+
+    def may_change(self, path: Path) -> bool:
+        return path.is_dir() or (
+            path.suffix in TEXT_SUFFIXES and path not in [self.reach.files[0], *self.files]
+        )
 
 
 class PythonObject(UserCode):
@@ -63,36 +79,32 @@ class PythonObject(UserCode):
         source = self.object.rpartition(":")[0]
         return self._folder / Path(source).expanduser() if source.endswith(".py") else None
 
-    def _sources(self) -> tuple[list[Path], set[str]]:
-        if script := self._script():
-            if not script.is_file():
-                raise InputError(f"the plug-in's source {script} is absent")
-            return python_sources(script)
-        package = self.object.rpartition(":")[0].partition(".")[0]
-        spec = importlib.util.find_spec(package)
-        if spec is None:
-            raise InputError(
-                f"the plug-in's package '{package}' is not installed; a file is named like my.py:Name"
-            )
-        inside = [
-            p for folder in spec.submodule_search_locations or [] for p in sorted(Path(folder).rglob("*.py"))
-        ]
-        return inside or [Path(str(spec.origin))], {package}
+    def given(self) -> list[str]:
+        return list(_texts(self.settings))
 
-    def gather(self, models: Path | None) -> dict[str, Path]:
-        return self._labelled(self._sources()[0])
+    @cached_property
+    def reach(self) -> Reach:
+        script, module = self._script(), self.object.rpartition(":")[0]
+        if script and not script.is_file():
+            raise InputError(f"the plug-in's source {script} is absent")
+        code = trace(self._folder, [script]) if script else trace(self._folder, modules=[module])
+        if not code.files:
+            raise InputError(
+                f"the plug-in's package '{module}' is not installed; a file is named like my.py:Name"
+            )
+        return Reach([*code.files, *named_files(self.given(), self._folder)], code.packages)
 
     def versions(self) -> dict[str, str]:
-        versions = super().versions() | {name: metadata.version(name) for name in self.packages}
-        for name in sorted(self._sources()[1] - {"copysynth"}):
-            with contextlib.suppress(metadata.PackageNotFoundError):
-                versions[name] = metadata.version(name)
-        return versions
+        names = [*self.packages, *sorted(self.reach.packages)]
+        return super().versions() | {name: metadata.version(name) for name in names}
 
     @cached_property
     def instance(self) -> Any:
         source, _, name = self.object.rpartition(":")
         os.chdir(self._folder)
+        if "torch" in self.reach.packages:  # now, so that it is seeded even if a method imports it
+            importlib.import_module("torch")
+        seed_globals()
         if script := self._script():
             sys.path.insert(0, str(script.parent))
             module = sys.modules["copysynth_plugin"] = type(sys)("copysynth_plugin")
@@ -102,7 +114,25 @@ class PythonObject(UserCode):
         else:
             module = importlib.import_module(source)
         found = getattr(module, name)
+        seed_globals()
         return found(**self.settings) if isinstance(found, type) else found
+
+    def warm_up(self) -> None:
+        self.instance  # noqa: B018
+
+    def call(self, method: str, *arguments: Any) -> Any:
+        """Seeded after loading, so that the first call draws the same numbers as any other."""
+        function = getattr(self.instance, method)
+        seed_globals()
+        return function(*arguments)
+
+
+def _texts(value: JsonValue) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
 
 
 class Command(UserCode):
@@ -116,13 +146,18 @@ class Command(UserCode):
             raise Unavailable(f"the program {Path(self.run[0]).name} is not on PATH or not executable")
         return program
 
-    def gather(self, models: Path | None) -> dict[str, Path]:
-        named = [self._folder / word for word in self.run[1:] if Path(word).suffix.lower() in SCRIPT_SUFFIXES]
-        scripts = [path for path in named if len(path.name) < 256 and path.is_file()]
-        imported = [
-            path for script in scripts if script.suffix == ".py" for path in python_sources(script)[0]
-        ]
-        return self._labelled([Path(self._program()), *scripts, *imported])
+    def given(self) -> list[str]:
+        return self.run[1:]
+
+    @cached_property
+    def reach(self) -> Reach:
+        return command_reach(Path(self._program()), self.given(), self._folder)
+
+    def versions(self) -> dict[str, str]:
+        try:
+            return super().versions() | self.reach.packages
+        except Unavailable:  # `gather` reports it
+            return super().versions()
 
     def execute(self, values: Mapping[str, object]) -> str:
         """Run in the study's folder, without a shell, and return what the command printed."""
@@ -148,26 +183,3 @@ def how_it_ended(returncode: int) -> str:
         return f"exited with status {returncode}"
     hint = ", as when memory runs out" if -returncode == signal.SIGKILL else ""
     return f"was killed by {signal.Signals(-returncode).name} ({signal.strsignal(-returncode)}){hint}"
-
-
-def python_sources(script: Path) -> tuple[list[Path], set[str]]:
-    """The script with every neighbouring module that it imports, and the other packages that they import."""
-    sources, packages = [script], set()
-    for source in sources:
-        for name in sorted(_imported_names(source)):
-            beside = [*script.parent.glob(f"{name}.py"), *sorted((script.parent / name).rglob("*.py"))]
-            sources += [path for path in beside if path not in sources]
-            packages |= set() if beside else {name}
-    return sources, packages - sys.stdlib_module_names
-
-
-def _imported_names(source: Path) -> set[str]:
-    try:
-        nodes = list(ast.walk(ast.parse(source.read_bytes())))
-    except SyntaxError:  # the worker reports it, against this plug-in's own keys
-        return set()
-    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    names += [
-        node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module and not node.level
-    ]
-    return {name.partition(".")[0] for name in names}

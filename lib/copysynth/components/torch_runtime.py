@@ -1,7 +1,8 @@
 """Loading torch weights safely, and running float32 layers on oneDNN with their weights packed once.
 
-Each replacement computes what the layer did, up to the order of additions. Where torch has no
-oneDNN, as on Apple silicon, the layers stay as they are.
+Each replacement computes what the layer did, up to the order of additions. The operators are
+private to torch, so they are used only in the versions that the tests have held against the plain layers.
+Elsewhere, and where torch has no oneDNN, the layers stay as they are.
 """
 
 from collections.abc import Callable
@@ -13,6 +14,8 @@ import torch
 from torch import nn
 
 ONEDNN: Any = torch.ops.mkldnn
+TESTED_VERSIONS = ("2.10.",)
+CAN_PACK = torch.backends.mkldnn.is_available() and torch.__version__.startswith(TESTED_VERSIONS)
 
 
 def load_weights(path: Path) -> dict[str, torch.Tensor]:
@@ -86,7 +89,7 @@ def pack_conv2d(network: nn.Module) -> None:
 
 
 def _replace(network: nn.Module, kind: type, packed: Callable[[Any], nn.Module]) -> None:
-    for parent in list(network.modules()) if torch.backends.mkldnn.is_available() else ():
+    for parent in list(network.modules()) if CAN_PACK else ():
         for name, layer in list(parent.named_children()):
             if isinstance(layer, kind):
                 setattr(parent, name, packed(layer))
@@ -96,7 +99,7 @@ def pack_efficientnet(network: nn.Module) -> None:
     """Fold each batch norm and SiLU into the convolution before it. For images whose sides are 32 n."""
     from timm.layers import BatchNormAct2d, Conv2dSame
 
-    for parent in list(network.modules()) if torch.backends.mkldnn.is_available() else ():
+    for parent in list(network.modules()) if CAN_PACK else ():
         for (name, conv), (norm_name, after) in pairwise(list(parent.named_children())):
             norm: Any = after
             if isinstance(conv, nn.Conv2d) and type(norm) is BatchNormAct2d:

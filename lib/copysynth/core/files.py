@@ -12,6 +12,7 @@ from copysynth.core.errors import InputError
 
 PARTIAL = ".copysynth-partial"
 MARKER = "copysynth-run.json"  # what makes a folder a run folder
+INPUTS, INPUTS_HEADER = "inputs.csv", "path,speaker,rate,samples,digest"  # and a folder of exported inputs
 
 
 def read_text(path: Path, max_bytes: int = 500_000_000) -> str:
@@ -36,7 +37,7 @@ def write_atomically(path: Path, data: bytes | memoryview) -> None:
 
 
 def find_files(folder: Path, suffixes: Collection[str], limit: int = 1_000_000) -> list[Path]:
-    """Files beneath `folder`, sorted. Hidden files and copysynth's own run folders are not data."""
+    """Files beneath `folder`, sorted. Hidden files, run folders and exported inputs are not data."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
 
@@ -47,15 +48,24 @@ def find_files(folder: Path, suffixes: Collection[str], limit: int = 1_000_000) 
     visited = set()
     for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
         here = Path(parent)
-        if here.resolve() in visited or MARKER in names:
+        is_export = here != folder and INPUTS in names and _first_line(here / INPUTS) == INPUTS_HEADER
+        if here.resolve() in visited or MARKER in names or is_export:
             folders.clear()
             continue
         visited.add(here.resolve())
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        for link in (here / name for name in names if "." not in name):
+            if link.is_symlink() and not link.exists():
+                raise InputError(f"{link} is a link to {link.readlink()}, which is absent; mend or remove it")
         found += [here / n for n in names if n[0] != "." and n[n.rfind(".") :].lower() in suffixes]
         if len(found) > limit:
             raise InputError(f"{folder} holds more than the limit of {limit:,} files")
     return sorted(found)
+
+
+def _first_line(path: Path) -> str:
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return file.readline(200).strip()
 
 
 def joined_ids(named: Sequence[tuple[str, Path]], root: Path) -> list[str]:

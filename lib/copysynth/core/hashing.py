@@ -12,6 +12,11 @@ def identify(*parts: object) -> str:
 
 
 def file_digest(path: Path) -> str:
+    """Of a file's bytes. A folder, too large to read, goes by its files' names, sizes and dates."""
+    if path.is_dir():
+        stats = ((file.relative_to(path), file.stat()) for file in sorted(path.rglob("*")) if file.is_file())
+        listing = [(str(name), stat.st_size, stat.st_mtime_ns) for name, stat in stats]
+        return hashlib.sha256(json.dumps(listing).encode()).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -1,5 +1,7 @@
 """Seeds that make a result independent of order and worker."""
 
+import random
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -17,6 +19,14 @@ def seeded_numpy(seed: int) -> Iterator[None]:
         yield
     finally:
         np.random.set_state(state)
+
+
+def seed_globals() -> None:
+    """Before each call into a system or metric, so that no result depends on the calls before it."""
+    random.seed(0)
+    np.random.seed(0)
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(0)
 
 
 def generator(*parts: object) -> np.random.Generator:

@@ -1,19 +1,25 @@
 """A corpus lists its recordings and says whose they are. Freezing reads the audio."""
 
 import io
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from copysynth.alignment.intervals import Transcription
+from copysynth.audio import AUDIO_SUFFIXES
 from copysynth.core.errors import InputError
+from copysynth.core.files import find_files
 from copysynth.core.settings import Settings, UserPath, YamlFile
 
 MOST_RECORDINGS = 20_000
-LONGEST_SECONDS = 60  # Harvest's memory grows with the square of a clip's length
+LONGEST_SECONDS = 600
 SHORTEST_SECONDS = 0.1
+ABOUT = "about.yml"
+
+UNKNOWN_SPEAKER = "unknown"
 
 
 class Entry(NamedTuple):
@@ -26,6 +32,10 @@ class Entry(NamedTuple):
     cut: tuple[float, float] | None = None
     speaker_info: str = ""
     frames: int | None = None
+    #: A list's further columns.
+    details: Mapping[str, str] = {}
+    #: How the speaker was found, in words that follow "by".
+    speaker_rule: str = "the corpus's own layout"
 
 
 class About(Settings):
@@ -44,6 +54,20 @@ class Corpus(About):
     path: UserPath | None = None
     max_seconds: float = Field(6, ge=SHORTEST_SECONDS, le=LONGEST_SECONDS)
 
+    #: Whether a file past `max_seconds` gives its opening, or is refused.
+    cuts_long_files: ClassVar[bool] = True
+
+    #: Folders inside the corpus that hold systems' outputs, not recordings.
+    _outputs: list[Path] = PrivateAttr(default_factory=list)
+
+    def leave_out(self, folders: Iterable[Path]) -> None:
+        self._outputs = [folder.resolve() for folder in folders]
+
+    def audio_files(self) -> list[Path]:
+        inside = [folder for folder in self._outputs if self.root.resolve() in folder.parents]
+        files = find_files(self.root, AUDIO_SUFFIXES, MOST_RECORDINGS * (1 + len(inside)))
+        return [file for file in files if not any(folder in file.resolve().parents for folder in inside)]
+
     @property
     def root(self) -> Path:
         if self.path is None:
@@ -55,8 +79,9 @@ class Corpus(About):
     def entries(self) -> list[Entry]:
         raise NotImplementedError
 
-    def ids(self) -> list[str]:
-        return [entry.id for entry in self.entries()]
+    def listing(self) -> list[tuple[str, Transcription | None]]:
+        """Each recording's id and gold, without fetching anything."""
+        return [(entry.id, entry.gold) for entry in self.entries()]
 
     def expected_size(self) -> int | None:
         """How many recordings a complete copy has."""
@@ -66,12 +91,33 @@ class Corpus(About):
         """Why this excerpt, as it was read, is not the one that the corpus should hold."""
         return None
 
-    def about(self) -> About:
+    def about(self, files: Iterable[Path] = ()) -> About:
+        """`files` are its recordings: one that lies anywhere in a licensed corpus makes this one licensed."""
         fields = set(About.model_fields)
         described = self.model_dump(include=fields)
         if self.path:
-            folder = self.path if self.path.is_dir() else self.path.parent
-            described["name"] = self.name or folder.resolve().name
-            if (folder / "about.yml").is_file():
-                described |= YamlFile(folder / "about.yml").validate(About).model_dump(exclude_unset=True)
+            folder = (self.path if self.path.is_dir() else self.path.parent).resolve()
+            for parent in reversed(folder.parents):
+                described |= _inherited(parent)
+            described["name"] = self.name or folder.name
+            if (folder / ABOUT).is_file():
+                described |= YamlFile(folder / ABOUT).validate(About).model_dump(exclude_unset=True)
+            own = {file.resolve().parent for file in files}
+            above = {parent for each in own for parent in (each, *each.parents)} - {folder, *folder.parents}
+            described["licensed"] |= any(_inherited(each).get("licensed") for each in above)
+            described["licensed"] |= any(map(_is_timit_or_buckeye, own))
         return About(**described | self.model_dump(include=fields, exclude_unset=True))
+
+
+def _inherited(folder: Path) -> dict[str, Any]:
+    """What a folder's about.yml says of all beneath it. Other programs' files of that name say nothing."""
+    path, names = folder / ABOUT, sorted(set(About.model_fields) - {"name"})
+    if not path.is_file() or not re.search(rf"\b({'|'.join(names)})\W? *:".encode(), path.read_bytes()):
+        return {}
+    file = YamlFile(path)
+    file.data = {name: file.data[name] for name in names if name in file.data}
+    return file.validate(About).model_dump(exclude_unset=True)
+
+
+def _is_timit_or_buckeye(folder: Path) -> bool:
+    return any(path.suffix.lower() in (".wrd", ".phones") for path in folder.glob("*"))

@@ -1,31 +1,35 @@
 """A user's own recordings: every audio file in a folder, or those that a CSV lists."""
 
 import difflib
-import os
 import unicodedata
 from pathlib import Path
 
-from copysynth.audio import AUDIO_SUFFIXES
 from copysynth.core.errors import InputError
-from copysynth.core.files import find_files, joined_ids, read_text
+from copysynth.core.files import joined_ids
 from copysynth.core.settings import UserPath
-from copysynth.corpora.base import MOST_RECORDINGS, Corpus, Entry
+from copysynth.corpora.base import Corpus, Entry
+from copysynth.corpora.kaldi import kaldi_entries
+from copysynth.corpora.layouts import describe, require_one_spelling
 from copysynth.corpora.lists import read_list
 
 COLUMNS = ("id", "speaker", "text")
+MOST_GROUPS = 12
+ALIASES = {"client_id": "speaker", "sentence": "text"}  # Common Voice's names
 
 
 class FolderCorpus(Corpus):
-    """The speaker is the file's folder. A `.txt` or `.lab` file of the same name is its transcript."""
+    """Every audio file beneath a folder, or what its wav.scp lists. `layouts` finds speakers and text."""
 
     kind: str = "folder"
     path: UserPath
 
     def entries(self) -> list[Entry]:
-        files = find_files(self.root, AUDIO_SUFFIXES, MOST_RECORDINGS)
+        if (self.root / "wav.scp").is_file():
+            return kaldi_entries(self.root)
+        files = self.audio_files()
         return [
-            Entry(name, _folder_name(file), file, _transcript(file))
-            for name, file in zip(recording_ids(files, self.root), files, strict=True)
+            Entry(name, found.speaker, file, found.text, speaker_rule=found.rule)
+            for name, file, found in zip(recording_ids(files, self.root), files, describe(files), strict=True)
         ]
 
 
@@ -36,41 +40,50 @@ class CsvCorpus(Corpus):
     path: UserPath
 
     def entries(self) -> list[Entry]:
-        rows = [row for _, row in read_list(self.root, "path", COLUMNS)]
+        rows = [
+            {ALIASES[name]: cell for name, cell in row.items() if name in ALIASES} | row
+            for _, row in read_list(self.root, "path", COLUMNS)
+        ]
         for column in {name for row in rows for name in row} - set(COLUMNS):
             near = difflib.get_close_matches(column, ["speaker", "text"], 1, 0.8)
             if near and not any(near[0] in row for row in rows):
                 raise InputError(f"{self.root}: unknown column '{column}'; did you mean '{near[0]}'?")
-        _require_one_spelling(self.root, [row["speaker"] for row in rows if row.get("speaker")])
-        files = [self.root.parent / Path(row["path"].replace("\\", "/")).expanduser() for row in rows]
+        speakers = [unicodedata.normalize("NFC", row.get("speaker", "")) for row in rows]
+        require_one_spelling(self.root, list(filter(None, speakers)))
+        grouping = _grouping_columns(rows)
+        files = [self._located(row) for row in rows]
+        names, guesses = recording_ids(files, self.root.parent), describe(files, transcripts=False)
         return [
             Entry(
-                row.get("id") or name,
-                row.get("speaker") or _folder_name(file),
+                unicodedata.normalize("NFC", row.get("id") or name),
+                speaker or guess.speaker,
                 file,
                 " ".join(row.get("text", "").split()) or None,
+                details={column: row.get(column, "") for column in grouping},
+                speaker_rule="the list's column" if speaker else guess.rule,
             )
-            for row, name, file in zip(rows, recording_ids(files, self.root.parent), files, strict=True)
+            for row, name, file, speaker, guess in zip(rows, names, files, speakers, guesses, strict=True)
         ]
 
+    def _located(self, row: dict[str, str]) -> Path:
+        path = Path(row["path"].replace("\\", "/")).expanduser()
+        is_clip = "client_id" in row and (self.root.parent / "clips" / path).is_file()
+        return self.root.parent / ("clips" if is_clip else "") / path
 
-def _require_one_spelling(path: Path, speakers: list[str]) -> None:
-    """Intervals resample speakers, so one speaker must not count as two."""
-    spellings: dict[str, str] = {}
-    for speaker in speakers:
-        first = spellings.setdefault(unicodedata.normalize("NFKC", speaker).casefold().rstrip("."), speaker)
-        if first != speaker:
-            raise InputError(f"{path}: are '{first}' and '{speaker}' one speaker? Name them alike, or apart")
+
+def _grouping_columns(rows: list[dict[str, str]]) -> list[str]:
+    """Further columns that sort the recordings into a few groups, such as gender or language."""
+    further = dict.fromkeys(
+        name for row in rows for name in row if name and name not in {"path", *COLUMNS, *ALIASES}
+    )
+    values = {name: {row.get(name, "") for row in rows} for name in further}
+    return [
+        name
+        for name, found in values.items()
+        if 2 <= len(found) <= min(MOST_GROUPS, len(rows) / 2)
+        and all(len(v) <= 40 and "/" not in v for v in found)
+    ]
 
 
 def recording_ids(files: list[Path], root: Path) -> list[str]:
     return joined_ids([(file.stem.removesuffix("_mic1"), file) for file in files], root)
-
-
-def _folder_name(file: Path) -> str:
-    return Path(os.path.normpath(file)).parent.name
-
-
-def _transcript(file: Path) -> str | None:
-    found = next((path for suffix in (".txt", ".lab") if (path := file.with_suffix(suffix)).is_file()), None)
-    return " ".join(read_text(found).split()) or None if found else None

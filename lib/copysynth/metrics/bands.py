@@ -1,13 +1,13 @@
 """Physical diagnostics of an unedited output: band power, spectral distances and the long-term spectrum.
 
-They take the common span at the study's rate, with no time alignment and no level matching.
+They take the common span at the study's rate, with no level matching.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from copysynth.audio import stft_magnitudes
+from copysynth.audio import below, stft_magnitudes
 from copysynth.components.base import Component
 
 POWER_FLOOR = 1e-12
@@ -23,12 +23,28 @@ class Reference(NamedTuple):
     spectrum: list[float]
 
 
+class BandValues(NamedTuple):
+    """What the ledger keeps. A band has `delta_db` or says why it is `missing`."""
+
+    bands: list[dict[str, Any]]
+    distances: list[dict[str, float]]
+    spectrum_db: list[float]
+    original_spectrum_db: list[float]
+
+
 class Bands(Component):
     kind: str = "bands"
     edges_khz: list[float]
     windows_ms: list[float]
 
-    def prepare(self, original: np.ndarray, rate: int) -> Reference:
+    def measure(self, original: np.ndarray, output: np.ndarray, rate: int, source_rate: int) -> BandValues:
+        """Of one output. For several, `prepare` the original once and `compare` each."""
+        samples = min(len(original), len(output))
+        reference = self.prepare(original[:samples], rate, source_rate)
+        return self.compare(reference, output[:samples], rate, source_rate)
+
+    def prepare(self, original: np.ndarray, rate: int, source_rate: int) -> Reference:
+        original = _limited(original, rate, source_rate)
         magnitudes = self._magnitudes(original, rate)
         floors = [max(float(frames.max()) * 1e-5, 1e-10) for frames in magnitudes]
         logs = [np.log(np.maximum(frames, floor)) for frames, floor in zip(magnitudes, floors, strict=True)]
@@ -36,9 +52,8 @@ class Bands(Component):
             self.band_powers(original, rate), magnitudes, logs, floors, _spectrum(magnitudes[-1])
         )
 
-    def compare(
-        self, reference: Reference, output: np.ndarray, rate: int, source_rate: int
-    ) -> dict[str, Any]:
+    def compare(self, reference: Reference, output: np.ndarray, rate: int, source_rate: int) -> BandValues:
+        output = _limited(output, rate, source_rate)
         threshold = max(POWER_FLOOR, reference.band_powers.sum() * SHARE_FLOOR)
         bands: list[dict[str, Any]] = []
         for low, before, after in zip(
@@ -51,14 +66,10 @@ class Bands(Component):
             else:
                 bands.append({"delta_db": float(10 * np.log10(max(after, POWER_FLOOR) / before))})
         magnitudes = self._magnitudes(output, rate)
-        return {
-            "bands": bands,
-            "distances": [
-                *map(_distance, magnitudes, reference.magnitudes, reference.log_magnitudes, reference.floors)
-            ],
-            "spectrum_db": _spectrum(magnitudes[-1]),
-            "original_spectrum_db": reference.spectrum,
-        }
+        distances = map(
+            _distance, magnitudes, reference.magnitudes, reference.log_magnitudes, reference.floors
+        )
+        return BandValues(bands, list(distances), _spectrum(magnitudes[-1]), reference.spectrum)
 
     def band_powers(self, audio: np.ndarray, rate: int) -> np.ndarray:
         """From one unwindowed DFT, summing to the mean square. The last band includes its upper edge."""
@@ -72,6 +83,11 @@ class Bands(Component):
 
     def _magnitudes(self, audio: np.ndarray, rate: int) -> list[np.ndarray]:
         return [stft_magnitudes(audio, round(rate * ms / 1000)) for ms in self.windows_ms]
+
+
+def _limited(audio: np.ndarray, rate: int, source_rate: int) -> np.ndarray:
+    """Without the band that the original's file never had."""
+    return below(audio, rate, source_rate / 2) if source_rate < rate else audio
 
 
 def _distance(

@@ -5,26 +5,44 @@ only unedited outputs are, with both signals cut to the leading interval that th
 """
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import model_validator
 
+from copysynth.audio import project
 from copysynth.components.base import Component
 from copysynth.components.downloads import Checkpoint
 
 Span = Literal["full", "common"]
 Direction = Literal["higher", "lower", "none"]
-Score = float | Mapping[str, float]
 
 
-class Measure(NamedTuple):
+class Counted(NamedTuple):
+    """A recording's value, with how many words or frames it rests on. With none of them it has no value."""
+
+    value: float | None
+    weight: float
+    #: What a recogniser heard.
+    text: str = ""
+
+
+Score = float | Counted | Mapping[str, float | Counted]
+
+
+@dataclass(frozen=True)
+class Measure:
     """One number that a metric gives. `better` is "none" where neither direction is."""
 
     label: str
     unit: str
     better: Direction
+    lowest: float | None = None
+    highest: float | None = None
+    #: How recordings combine: a plain mean, a mean weighted by their counts, or such a mean of squares.
+    pooling: Literal["mean", "counts", "squares"] = "mean"
 
 
 class Metric(Component):
@@ -37,12 +55,13 @@ class Metric(Component):
     sample_rate: ClassVar[int] = 16_000
     hears_hz: ClassVar[float] = 8000
     caution: ClassVar[str] = ""
-    #: A metric that needs no reference also scores the original.
     needs_reference: ClassVar[bool] = True
     reads_text: ClassVar[bool] = False
     #: Whether an output that lags behind the original scores worse for it.
     needs_sync: ClassVar[bool] = False
     needs_equal_lengths: ClassVar[bool] = False
+    #: A metric that papers print is computed as its source does it, even over a band that is empty.
+    follows_source: ClassVar[bool] = False
 
     @model_validator(mode="after")
     def _can_score_its_spans(self) -> "Metric":
@@ -59,9 +78,21 @@ class Metric(Component):
     def rate_in(self, study_rate: int) -> int:
         return self.sample_rate
 
+    def resample(self, audio: np.ndarray, rate: int, to_rate: int) -> np.ndarray:
+        return project(audio, rate, to_rate)
+
+    def cutoff_hz(self, source_rate: int, study_rate: int) -> float | None:
+        """Where both sides are low-passed, if the original stops below what this metric hears."""
+        nyquist = min(source_rate, study_rate) / 2
+        hears = min(self.declared()["hears_hz"], self.rate_in(study_rate) / 2)
+        return nyquist if nyquist < hears and not self.follows_source else None
+
+    def scores_original(self) -> bool:
+        return not self.declared()["needs_reference"]
+
     def declared(self) -> dict[str, Any]:
         return {
-            "measures": {part: measure._asdict() for part, measure in self.measures.items()},
+            "measures": self.measures,
             "hears_hz": self.hears_hz,
             "caution": self.caution,
             "needs_reference": self.needs_reference,

@@ -19,7 +19,7 @@ class DistillMos(Metric):
     extra: ClassVar = "distillmos"
     memory_gb: ClassVar = 1.0
     cost: ClassVar = 0.2
-    measures: ClassVar = {"": Measure("Distill-MOS", "MOS, 1 to 5", "higher")}
+    measures: ClassVar = {"": Measure("Distill-MOS", "MOS, 1 to 5", "higher", 1, 5)}
     needs_reference: ClassVar = False
     credit: ClassVar = "Distill-MOS (Stahl and Gamper, Microsoft; MIT)"
     caution: ClassVar = "Distill-MOS predicts a rating from the output alone; no listener gave it."

@@ -24,7 +24,7 @@ class Ecapa(CheckpointMetric):
         bytes=83_316_686,
     )
     cost: ClassVar = 0.25
-    measures: ClassVar = {"": Measure("ECAPA similarity", "cosine", "higher")}
+    measures: ClassVar = {"": Measure("ECAPA similarity", "cosine", "higher", -1, 1)}
     credit: ClassVar = "ECAPA-TDNN trained on VoxCeleb (SpeechBrain; Apache-2.0)"
     caution: ClassVar = "After an edit, ECAPA mixes the intended change of voice with damage."
 

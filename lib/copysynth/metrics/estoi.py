@@ -18,7 +18,7 @@ class Estoi(Metric):
     spans: list[Span] = ["common"]
 
     libraries: ClassVar = ("pystoi",)
-    measures: ClassVar = {"": Measure("eSTOI", "0 to 1", "higher")}
+    measures: ClassVar = {"": Measure("eSTOI", "0 to 1", "higher", 0, 1)}
     hears_hz: ClassVar = 4300  # the upper edge of its highest band
     needs_sync: ClassVar = True
     needs_equal_lengths: ClassVar = True
@@ -42,7 +42,7 @@ class Estoi(Metric):
 class SpeechEstoi(Estoi):
     kind: str = "estoi_speech"
 
-    measures: ClassVar = {"": Measure("eSTOI over speech", "0 to 1", "higher")}
+    measures: ClassVar = {"": Measure("eSTOI over speech", "0 to 1", "higher", 0, 1)}
     caution: ClassVar = (
         "This is eSTOI after a 70 Hz high-pass, on the stretches where the original is within 30 dB "
         "of its peak. It does not compare with published eSTOI figures."

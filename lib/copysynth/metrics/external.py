@@ -7,35 +7,62 @@ from typing import Any, ClassVar
 
 import numpy as np
 import soundfile
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
 from copysynth.components.plugins import Command, PythonObject
 from copysynth.core.errors import Failure
-from copysynth.metrics.base import Direction, Metric, Score, Span
+from copysynth.core.settings import Settings
+from copysynth.metrics.base import Direction, Measure, Metric, Score, Span
 
 
-class UserMetric(Metric):
+class OwnMeasure(Settings):
+    """What a component says of itself. What it leaves out is taken from its metric."""
+
+    better: Direction | None = None
+    unit: str | None = None
+    #: The lowest and highest value that it can take, which its intervals then stay within.
+    range: tuple[float | None, float | None] | None = None
+
+
+class UserMetric(Metric, OwnMeasure):
     name: str
-    better: Direction
-    unit: str = ""
     spans: list[Span] = ["common"]
     rate: int | None = Field(None, ge=8000, le=96_000)
     bandwidth_hz: float | None = Field(None, gt=0)
     reference: bool = True
-    components: list[str] = Field([""], min_length=1)
+    components: dict[str, OwnMeasure] = Field(default_factory=lambda: {"": OwnMeasure()}, min_length=1)
     note: str = ""
 
-    cosmetic: ClassVar = Metric.cosmetic | {"better", "unit", "bandwidth_hz", "note"}
+    cosmetic: ClassVar = Metric.cosmetic | {"better", "unit", "range", "bandwidth_hz", "note", "components"}
     measures: ClassVar = {}
     reads_text: ClassVar = True
+
+    @field_validator("components", mode="before")
+    @classmethod
+    def _from_names(cls, given: Any) -> Any:
+        return {name: {} for name in given} if isinstance(given, list) else given
+
+    @model_validator(mode="after")
+    def _has_directions(self) -> "UserMetric":
+        if not self.better and not all(part.better for part in self.components.values()):
+            raise ValueError("say which is `better`: higher, lower or none")
+        return self
+
+    def shaping_settings(self) -> dict[str, Any]:
+        return super().shaping_settings() | {"components": list(self.components)}
 
     def rate_in(self, study_rate: int) -> int:
         return self.rate or study_rate
 
     def declared(self) -> dict[str, Any]:
         measures = {
-            part: {"label": f"{self.name} {part}".strip(), "unit": self.unit, "better": self.better}
-            for part in self.components
+            name: Measure(
+                f"{self.name} {name}".strip(),
+                part.unit or self.unit or "",
+                part.better or self.better or "none",
+                *(part.range or self.range or (None, None)),
+            )
+            for name, part in self.components.items()
         }
         return super().declared() | {
             "measures": measures,
@@ -48,12 +75,12 @@ class UserMetric(Metric):
 
 class PythonMetric(PythonObject, UserMetric):
     def prepare(self, original: np.ndarray, rate: int, text: str | None) -> Any:
-        return self.instance.prepare(original, rate, text) if hasattr(self.instance, "prepare") else original
+        return self.call("prepare", original, rate, text) if hasattr(self.instance, "prepare") else original
 
     def score(self, reference: Any, output: np.ndarray, rate: int, edit: float) -> Score:
         # The same reference serves every output, so a change made in place must not reach the next.
         own = reference.copy() if isinstance(reference, np.ndarray) else reference
-        return self.instance.score(own, output, rate, edit)
+        return self.call("score", own, output, rate, edit)
 
 
 class CommandMetric(Command, UserMetric):

@@ -16,7 +16,7 @@ class Mcd(Metric):
     kind: str = "mcd"
     spans: list[Span] = ["common"]
 
-    measures: ClassVar = {"": Measure("Mel-cepstral distortion", "dB", "lower")}
+    measures: ClassVar = {"": Measure("Mel-cepstral distortion", "dB", "lower", 0)}
     needs_sync: ClassVar = True
     needs_equal_lengths: ClassVar = True
     caution: ClassVar = (

@@ -5,8 +5,8 @@ from typing import ClassVar
 import numpy as np
 
 from copysynth.audio import fit_length
-from copysynth.core.errors import Failure, Unscorable
-from copysynth.metrics.base import Measure, Metric, Span
+from copysynth.core.errors import Unscorable
+from copysynth.metrics.base import Counted, Measure, Metric, Span
 from copysynth.systems.base import pitch_ratio
 
 FLOOR_HZ, CEILING_HZ = 60, 800
@@ -21,18 +21,20 @@ class Pitch(Metric):
     kind: str = "pitch"
     spans: list[Span] = ["full"]
 
+    revision: ClassVar = 2
     libraries: ClassVar = ("praat-parselmouth",)
     measures: ClassVar = {
-        "shift": Measure("Achieved shift", "semitones", "none"),
-        "cents": Measure("Pitch error", "cents", "lower"),
-        "gross": Measure("Gross pitch errors", "% of voiced frames", "lower"),
-        "voicing": Measure("Voicing disagreement", "% of frames", "lower"),
+        "shift": Measure("Achieved shift", "semitones", "none", pooling="counts"),
+        "cents": Measure("Pitch error", "cents", "lower", 0, None, "counts"),
+        "gross": Measure("Gross pitch errors", "% of voiced frames", "lower", 0, 100, "counts"),
+        "voicing": Measure("Voicing disagreement", "% of frames", "lower", 0, 100, "counts"),
     }
     needs_sync: ClassVar = True
     credit: ClassVar = "F0 by Praat (Boersma and Weenink; GPL-3.0) through Parselmouth"
     caution: ClassVar = (
         "Pitch measures compare Praat's F0 in the output with the original's, shifted by the edit, every "
-        "10 ms. Shift and error are medians over frames voiced in both; a gross error is over 20%. "
+        "10 ms. A recording's shift and error are medians over the frames voiced in both, and it weighs as "
+        "much as it has such frames; lost voicing shows as voicing disagreement. A gross error is over 20%. "
         "The tracker's own mistakes count too, and PSOLA uses the same tracker."
     )
 
@@ -44,20 +46,23 @@ class Pitch(Metric):
 
     def score(
         self, reference: tuple[Track, int], output: np.ndarray, rate: int, edit: float
-    ) -> dict[str, float]:
+    ) -> dict[str, Counted]:
         (times, original_f0), samples = reference
         # Praat centres its frames in the sound, so only equal lengths give the same frame times.
         output_times, f0 = track_pitch(fit_length(output, samples), rate, edit)
         f0 = f0[np.rint((times - output_times[0]) / STEP_SECONDS).astype(int).clip(0, len(f0) - 1)]
         both = (f0 > 0) & (original_f0 > 0)
+        voicing = Counted(100 * float(np.mean((f0 > 0) != (original_f0 > 0))), len(f0))
         if not both.any():
-            raise Failure("no frame is voiced in both the output and the original")
+            return dict.fromkeys(["shift", "cents", "gross"], Counted(None, 0)) | {"voicing": voicing}
         ratios = f0[both] / original_f0[both]
-        return {
-            "shift": float(np.median(12 * np.log2(ratios))),
-            "cents": float(np.median(np.abs(1200 * np.log2(ratios) - 100 * edit))),
-            "gross": 100 * float(np.mean(np.abs(ratios / pitch_ratio(edit) - 1) > GROSS_ERROR)),
-            "voicing": 100 * float(np.mean((f0 > 0) != (original_f0 > 0))),
+        values = {
+            "shift": np.median(12 * np.log2(ratios)),
+            "cents": np.median(np.abs(1200 * np.log2(ratios) - 100 * edit)),
+            "gross": 100 * np.mean(np.abs(ratios / pitch_ratio(edit) - 1) > GROSS_ERROR),
+        }
+        return {name: Counted(float(value), len(ratios)) for name, value in values.items()} | {
+            "voicing": voicing
         }
 
 

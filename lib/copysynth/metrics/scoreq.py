@@ -24,7 +24,7 @@ class Scoreq(CheckpointMetric):
         sha256="899c9959bf48b38d99fdd5227b31182ca9d8253b14b61edd2725eca779a55b49",
     )
     cost: ClassVar = 0.5
-    measures: ClassVar = {"": Measure("SCOREQ distance", "0 to 2", "lower")}
+    measures: ClassVar = {"": Measure("SCOREQ distance", "0 to 2", "lower", 0, 2)}
     credit: ClassVar = "SCOREQ (Ragano, Skoglund and Hines; code MIT, weights CC BY 4.0)"
     caution: ClassVar = (
         "SCOREQ was trained on coding and transmission faults, and has not been checked against "

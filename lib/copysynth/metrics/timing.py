@@ -8,18 +8,19 @@ from copysynth.alignment.intervals import Transcription
 from copysynth.alignment.sphinx import SphinxModel
 from copysynth.alignment.words import tokens
 from copysynth.core.errors import Failure, Unscorable
-from copysynth.metrics.base import Measure, Metric, Span
+from copysynth.metrics.base import Counted, Measure, Metric, Span
 
 
 class Timing(SphinxModel, Metric):
     kind: str = "timing"
     spans: list[Span] = ["full"]
 
+    revision: ClassVar = 2
     measures: ClassVar = {
-        "word_f1": Measure("Word boundary F1 (machine-aligned)", "at 20 ms", "higher"),
-        "word_mae": Measure("Word boundary MAE (machine-aligned)", "ms", "lower"),
-        "phone_f1": Measure("Phone boundary F1 (machine-aligned)", "at 20 ms", "higher"),
-        "phone_mae": Measure("Phone boundary MAE (machine-aligned)", "ms", "lower"),
+        "word_f1": Measure("Word boundary F1 (machine-aligned)", "at 20 ms", "higher", 0, 1, "counts"),
+        "word_mae": Measure("Word boundary MAE (machine-aligned)", "ms", "lower", 0, None, "counts"),
+        "phone_f1": Measure("Phone boundary F1 (machine-aligned)", "at 20 ms", "higher", 0, 1, "counts"),
+        "phone_mae": Measure("Phone boundary MAE (machine-aligned)", "ms", "lower", 0, None, "counts"),
     }
     hears_hz: ClassVar = 6800  # the top of its filter bank
     reads_text: ClassVar = True
@@ -37,13 +38,16 @@ class Timing(SphinxModel, Metric):
         except Failure as failure:
             raise Unscorable(f"the original could not be aligned: {failure}") from None
 
-    def score(self, reference: Transcription, output: np.ndarray, rate: int, edit: float) -> dict[str, float]:
+    def score(
+        self, reference: Transcription, output: np.ndarray, rate: int, edit: float
+    ) -> dict[str, Counted]:
         from copysynth.alignment.scoring import score_tier
 
         aligned = self.align(output, [word for word, _, _ in reference.words or ()])
-        tiers = {tier: score_tier([reference], [aligned], tier).pooled() for tier in ("word", "phone")}
-        return {
-            f"{tier}_{name}": figures[measure]
-            for tier, figures in tiers.items()
-            for name, measure in (("f1", "label_f1.f1"), ("mae", "timing.mae_ms"))
-        }
+        scores = {}
+        for tier in ("word", "phone"):
+            ratios = score_tier([reference], [aligned], tier).ratios()
+            for name, figure in (("f1", "label_f1.f1"), ("mae", "timing.mae_ms")):
+                total, weight = (float(side.sum()) for side in ratios[figure])
+                scores[f"{tier}_{name}"] = Counted(total / weight if weight else None, weight)
+        return scores

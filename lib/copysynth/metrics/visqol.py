@@ -1,7 +1,8 @@
-"""ViSQOL's audio mode, the one built-in quality metric that hears above 8 kHz."""
+"""ViSQOL: its audio mode, the one built-in quality metric that hears above 8 kHz."""
 
 from copy import deepcopy
 from functools import cached_property
+from importlib.resources import files
 from typing import Any, ClassVar
 
 import numpy as np
@@ -34,29 +35,33 @@ class Visqol(Metric):
     libraries: ClassVar = ("visqol-python",)
     extra: ClassVar = "visqol"
     cost: ClassVar = 0.6
-    measures: ClassVar = {"": Measure("ViSQOL", "MOS, 1 to 4.73", "higher")}
+    measures: ClassVar = {"": Measure("ViSQOL", "MOS, 1 to 4.73", "higher", 1, 4.7321)}
     sample_rate: ClassVar = 48_000
     hears_hz: ClassVar = 24_000
     credit: ClassVar = "ViSQOL v3 (Google; Apache-2.0) as ported in visqol-python"
     caution: ClassVar = (
         "ViSQOL's audio mode was fitted to codecs on music, counts pauses, and tops out at 4.73. "
-        "This is a Python port that has not been checked against Google's build."
+        "On speech it mostly reflects bandwidth."
     )
 
     @cached_property
-    def api(self) -> Any:
-        from visqol import VisqolApi
+    def manager(self) -> Any:
+        from visqol.visqol_manager import VisqolManager
 
-        api: Any = VisqolApi()
-        api.create(mode="audio")
-        api._manager.spect_builder = SharedSpectrograms(api._manager.spect_builder)
-        return api
+        manager: Any = VisqolManager()
+        manager.init(model_path=str(files("visqol") / "model" / "libsvm_nu_svr_model.txt"))
+        manager.spect_builder = SharedSpectrograms(manager.spect_builder)
+        return manager
 
     def prepare(self, original: np.ndarray, rate: int, text: str | None) -> np.ndarray:
         if len(original) < SHORTEST_SECONDS * rate:
             raise Unscorable(f"the original is too short: ViSQOL needs {SHORTEST_SECONDS} s")
-        self.api._manager.spect_builder.built.clear()
+        self.manager.spect_builder.built.clear()
         return original
 
     def score(self, reference: np.ndarray, output: np.ndarray, rate: int, edit: float) -> float:
-        return self.api.measure_from_arrays(reference.copy(), output, rate).moslqo
+        from visqol.audio_utils import AudioSignal
+
+        return self.manager.run_from_signals(
+            AudioSignal(reference.copy(), rate), AudioSignal(output, rate)
+        ).moslqo

@@ -1,7 +1,8 @@
 """The keys of an alignment study. A system's tiers share one identity, because one pass gives both."""
 
 from collections.abc import Iterator
-from typing import Any
+from itertools import product
+from typing import Any, NamedTuple
 
 from copysynth.alignment.conditions import Degradation
 from copysynth.alignment.external import FolderAligner
@@ -10,11 +11,11 @@ from copysynth.alignment.words import is_silence
 from copysynth.components.base import Component
 from copysynth.core.errors import InputError, counted, some
 from copysynth.core.hashing import identify
-from copysynth.plan.model import Key, Recording
-from copysynth.plan.vocoder import Identities, Planned
-from copysynth.study import AlignmentStudy
+from copysynth.plan.keys import Inputs, Planned
+from copysynth.plan.model import Key, Name, Recording
+from copysynth.study.model import AlignmentStudy
 from copysynth.systems.base import System
-from copysynth.systems.external import FolderSystem
+from copysynth.systems.external import SavedOutput
 
 NOT_SAVED = "the saved output has no such utterance"
 Saved = dict[tuple[str, str], dict[str, Transcription | str]]
@@ -35,61 +36,52 @@ def read_saved(study: AlignmentStudy, recordings: list[Recording]) -> tuple[Save
     return saved, notices
 
 
-def alignment_keys(
-    study: AlignmentStudy, recordings: list[Recording], identities: Identities, saved: Saved
-) -> Iterator[Planned]:
+class Given(NamedTuple):
+    """What an aligner's worker is handed: the words to align, and a folder system's saved output."""
+
+    words: list[str] | None
+    saved: Transcription | str | None
+
+
+def alignment_keys(study: AlignmentStudy, inputs: Inputs, saved: Saved) -> Iterator[Planned]:
     sounds = {}
     for name, change in study.condition_components().items():
-        recipes: dict[str, Any] = {}
-        for recording in recordings:
-            recipe, content = _recipe(change, recording, recipes)
-            made_from = identify(
-                identities["conditions", name], recording.master, recording.cut, recording.samples, content
+        by_master: dict[str, Any] = {}
+        for recording in inputs.recordings:
+            recipe, content = _recipe(change, recording, by_master, inputs.saved.get((name, recording.id, 0)))
+            source = (recording.master, recording.cut, recording.samples)
+            identity = sounds[recording.id, name] = identify(
+                inputs.identities[Name("conditions", name)], *source, content
             )
-            sounds[recording.id, name] = made_from
-            yield Key("condition", made_from, "", recording.id, condition=name), recipe
+            key = Key(stage="condition", identity=identity, needs="", recording=recording.id, condition=name)
+            yield Planned(key, recipe)
 
     heard: dict[tuple[str, str, str], str] = {}
     for name, system in sorted(study.systems.items(), key=lambda item: item[1].words_from is not None):
         tiers = _tiers(study, name, saved)
-        for condition in _conditions_of(study, name):
-            for recording in recordings:
-                gold = recording.gold or Transcription()
-                if system.track == 1 and gold.words is None:
-                    raise InputError(
-                        f"{name} is given the words (track 1), but {recording.id} has no words tier"
-                    )
-                given = (
-                    [word for word, _, _ in gold.words or () if not is_silence(word)]
-                    if system.track == 1
-                    else None
-                )
-                output = (
-                    saved[name, condition].get(recording.id, NOT_SAVED)
-                    if (name, condition) in saved
-                    else None
-                )
-                needs = (
-                    heard[system.words_from, recording.id, condition]
-                    if system.words_from
-                    else sounds[recording.id, condition]
-                )
-                made_from = heard[name, recording.id, condition] = identify(
-                    identities["systems", name], needs, given, output
-                )
-                key = Key(
-                    "cascade" if system.words_from else "alignment",
-                    made_from,
-                    needs,
-                    recording.id,
-                    name,
-                    condition=condition,
-                )
-                yield from (
-                    (key._replace(tier=tier), (given, output))
-                    for tier in tiers
-                    if gold.tier(tier) is not None
-                )
+        for condition, recording in product(_conditions_of(study, name), inputs.recordings):
+            gold, place = recording.gold or Transcription(), (recording.id, condition)
+            if system.track == 1 and gold.words is None:
+                raise InputError(f"{name} is given the words (track 1), but {recording.id} has no words tier")
+            given = Given(
+                [word for word, _, _ in gold.words or () if not is_silence(word)]
+                if system.track == 1
+                else None,
+                saved[name, condition].get(recording.id, NOT_SAVED) if (name, condition) in saved else None,
+            )
+            needs = heard[system.words_from, *place] if system.words_from else sounds[place]
+            heard[name, *place] = identify(inputs.identities[Name("systems", name)], needs, *given)
+            key = Key(
+                stage="cascade" if system.words_from else "alignment",
+                identity=heard[name, *place],
+                needs=needs,
+                recording=recording.id,
+                system=name,
+                condition=condition,
+            )
+            yield from (
+                Planned(key._replace(tier=tier), given) for tier in tiers if gold.tier(tier) is not None
+            )
 
 
 def _conditions_of(study: AlignmentStudy, name: str) -> list[str]:
@@ -111,7 +103,9 @@ def _tiers(study: AlignmentStudy, name: str, saved: Saved) -> list[str]:
     return [tier for tier in study.systems[name].tiers_given() if tier in emitted or not emitted]
 
 
-def _recipe(condition: Component, recording: Recording, by_master: dict[str, Any]) -> tuple[Any, Any]:
+def _recipe(
+    condition: Component, recording: Recording, by_master: dict[str, Any], saved: SavedOutput | None
+) -> tuple[Any, Any]:
     """What the worker needs, and the part of it that identifies the result."""
     if isinstance(condition, Degradation):
         if recording.master not in by_master:
@@ -120,5 +114,4 @@ def _recipe(condition: Component, recording: Recording, by_master: dict[str, Any
             )
         return by_master[recording.master], [source[1:] for source in by_master[recording.master]]
     assert isinstance(condition, System)
-    saved = condition.content(recording.id, 0) if isinstance(condition, FolderSystem) else None
-    return saved, [float(condition.delay_ms), saved]
+    return saved, [condition.delay_rule(), saved and saved.content]

@@ -31,15 +31,19 @@ def describe_changes(before: Plan, after: Plan) -> list[str]:
             how = "; ".join(_part_changes(was, now)) if was and now else "added" if now else "removed"
             changes.append(f"{role.removesuffix('s')} {name}: {how}")
 
-    fields = {"title", "rate", "examples", "command", "kind"}
-    old_options, new_options = (plan.model_dump(include=fields) | plan.options for plan in (before, after))
-    changes += _differences(old_options, new_options) + _differences(before.corpus, after.corpus, "corpus ")
+    fields = {"title", "question", "rate", "examples", "command", "kind"}
+    old_options, new_options = (
+        plan.model_dump(include=fields) | dict(plan.options) for plan in (before, after)
+    )
+    changes += _differences(old_options, new_options) + _differences(
+        dict(before.corpus), dict(after.corpus), "corpus "
+    )
 
-    identities = {key[3:] + key[:1]: key.identity for key in before.keys}
-    renewed = sum(identities.pop(key[3:] + key[:1], None) != key.identity for key in after.keys)
+    identities = {key.place: key.identity for key in before.keys}
+    renewed = sum(identities.pop(key.place, None) != key.identity for key in after.keys)
     if renewed or identities:
         changes.append(
-            f"{counted(renewed, 'key')} new or with other inputs, {len(identities):,} no longer planned"
+            f"{counted(renewed, 'result')} new or with other inputs, {len(identities):,} no longer planned"
         )
     return changes
 
@@ -53,7 +57,11 @@ def _part_changes(was: Part, now: Part) -> list[str]:
     )
     differences = _differences(was.settings | old_state, now.settings | new_state)
     differences += _differences(was.libraries, now.libraries) + _differences(old_files, new_files, "file ")
-    return differences or ["its description changed"]
+    return differences or [
+        "its arguments changed, or it was made afresh"
+        if was.identity != now.identity
+        else "its description changed"
+    ]
 
 
 def _differences(old: Mapping[str, Any], new: Mapping[str, Any], prefix: str = "") -> list[str]:

@@ -1,28 +1,35 @@
 """From a study to its plan, and to the local details that workers need to carry it out."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from copysynth.alignment.aligner import RATE
 from copysynth.components.base import Component
-from copysynth.core.errors import InputError, suggest
+from copysynth.core.errors import InputError, counted, some, suggest
+from copysynth.core.hashing import identify
 from copysynth.core.seeding import seeded_choice
+from copysynth.corpora.base import Entry
 from copysynth.plan.alignment import alignment_keys, read_saved
-from copysynth.plan.model import SCORED_STAGES, Part, Plan, Recording
+from copysynth.plan.keys import Inputs, Planned
+from copysynth.plan.model import FORMAT, SCORED_STAGES, CorpusFacts, Name, Options, Plan, Recording
 from copysynth.plan.parts import Frozen, freeze_component, public, require_libraries
-from copysynth.plan.recordings import Keep, freeze_recordings
-from copysynth.plan.vocoder import Planned, vocoder_keys
-from copysynth.study import AlignmentStudy, Limits, Request, Study
+from copysynth.plan.recordings import Keep, duplicates, freeze_recordings
+from copysynth.plan.saved import freeze_saved
+from copysynth.plan.vocoder import vocoder_keys
+from copysynth.study.kinds import KINDS
+from copysynth.study.model import Limits, Study, VocoderStudy
+from copysynth.study.request import Order
 
 EXAMPLES = 3
-OPTIONS = {"seed", "edits", "intervals", "ranks_need", "baseline", "check_edits"}
+
+#: By a component's name and identity, how often the user has asked for its results to be made afresh.
+Renewals = Callable[[str, str], int]
 
 
 class Draft(NamedTuple):
     plan: Plan
-    components: dict[tuple[str, str], Frozen]
+    components: dict[Name, Frozen]
     #: By a key's identity, what its worker needs besides the recording and the upstream result.
     extras: dict[str, Any]
     limits: Limits
@@ -30,88 +37,110 @@ class Draft(NamedTuple):
     private: list[Path]
 
 
-def components_of(study: Study) -> dict[tuple[str, str], Component]:
-    roles: dict[str, Any] = {"systems": study.systems}
-    if isinstance(study, AlignmentStudy):
-        roles["conditions"] = study.condition_components()
-    else:
-        roles |= {
-            "metrics": {metric.title: metric for metric in study.metrics},
-            "diagnostics": {"bands": study.bands()},
-        }
-    return {(role, name): component for role, named in roles.items() for name, component in named.items()}
+def components_of(study: Study) -> dict[Name, Component]:
+    return {
+        Name(role, name): each for role, named in study.components().items() for name, each in named.items()
+    }
 
 
-def freeze(study: Study, request: Request, keep: Keep) -> Draft:
-    components = components_of(study)
+def freeze(order: Order, keep: Keep, renewals: Renewals = lambda name, identity: 0) -> Draft:
+    study, components, rate = order.study, components_of(order.study), order.study.working_rate
     require_libraries({name: component for (_, name), component in components.items()})
-    rate = RATE if isinstance(study, AlignmentStudy) else study.rate
-    recordings = freeze_recordings(study.corpus, rate, keep)
-    examples = _examples(study, recordings)
-    frozen = {place: freeze_component(component, study.models) for place, component in components.items()}
-    identities = {place: each.part.identity for place, each in frozen.items()}
-    notices: list[str] = []
-    if isinstance(study, AlignmentStudy):
-        saved, notices = read_saved(study, recordings)
-        planned = list(alignment_keys(study, recordings, identities, saved))
-    else:
-        planned = list(vocoder_keys(study, recordings, identities))
+    study.corpus.leave_out(system.root for system in study.folder_systems().values())
+    entries = study.corpus.entries()
+    recordings = freeze_recordings(study.corpus, entries, rate, keep)
+    twins = duplicates(recordings)
+    recordings = [recording for recording in recordings if recording.id not in twins]
+    examples = _examples(study, recordings, twins)
 
-    about = study.corpus.about()
-    parts: dict[str, dict[str, Part]] = {}
-    for (role, name), each in frozen.items():
-        parts.setdefault(role, {})[name] = each.part
-    corpus = public(study.corpus.model_dump(mode="json", exclude={"path", "url"}, warnings=False))
-    options = {name: getattr(study, name) for name in sorted(OPTIONS) if hasattr(study, name)}
-    plan = Plan.model_validate(
-        {
-            "kind": study.kind,
-            "title": study.title,
-            "command": request.command(),
-            "rate": rate,
-            "corpus": corpus | about.model_dump() | {"expected_size": study.corpus.expected_size()},
-            "options": options
-            | {"site_audio": not about.licensed if study.site.audio is None else study.site.audio},
-            "recordings": recordings,
-            "examples": examples,
-            "notices": notices,
-            "keys": [key for key, _ in planned],
-            **parts,
-        }
+    frozen = {place: freeze_component(component, study.models) for place, component in components.items()}
+    for place, each in frozen.items():
+        if count := renewals(place.name, each.part.identity):
+            each.part.identity = identify(each.part.identity, count)
+    options = Options(**{name: getattr(study, name) for name in Options.model_fields if hasattr(study, name)})
+    sources = {
+        entry.id: entry.source if isinstance(entry.source, Path) and not entry.cut else None
+        for entry in entries
+    }
+    saved = freeze_saved(study.folder_systems(), recordings, sources, options.edits, rate)
+    identities = {place: each.part.identity for place, each in frozen.items()}
+    planned, notices = _keys(study, Inputs(recordings, identities, saved.outputs))
+
+    corpus = _corpus_facts(study, entries)
+    options.site_audio = not corpus.licensed if study.site.audio is None else study.site.audio
+    parts: dict[str, Any] = {
+        role: {name: frozen[Name(role, name)].part for name in named}
+        for role, named in study.components().items()
+    }
+    plan = Plan(
+        format=FORMAT,
+        kind=study.kind,
+        title=study.title,
+        question=study.question,
+        command=order.command,
+        rate=rate,
+        corpus=corpus,
+        options=options,
+        recordings=recordings,
+        examples=examples,
+        notices=_duplicates_notice(twins) + saved.notices + notices,
+        keys=[each.key for each in planned],
+        **parts,
     )
-    extras = {key.identity: extra for key, extra in planned if extra is not None}
-    return Draft(plan, frozen, extras, study.limits, [request.file.parent, Path.home()])
+    extras = {each.key.identity: each.extra for each in planned if each.extra is not None}
+    return Draft(plan, frozen, extras, study.limits, [Path(order.source).absolute().parent, Path.home()])
 
 
 def count_keys(study: Study) -> Counter[str]:
-    """The scored keys by metric and span, or by system and tier. Nothing is decoded or fetched."""
-    identities = dict.fromkeys(components_of(study), "")
-    planned: Iterable[Planned]
-    if isinstance(study, AlignmentStudy):
-        recordings = [
-            _unread(entry.id).model_copy(update={"gold": entry.gold}) for entry in study.corpus.entries()
-        ]
-        generated = study.model_copy(update={"musan": None, "rirs": None})
-        planned = alignment_keys(generated, recordings, identities, read_saved(study, recordings)[0])
-    else:
-        planned = vocoder_keys(study, [*map(_unread, study.corpus.ids())], identities, read_saved=False)
-    scored = (key for key, _ in planned if key.stage in SCORED_STAGES)
-    return Counter(
-        f"{key.metric} ({key.span})" if key.metric else f"{key.system} ({key.tier})" for key in scored
+    """The planned scores by metric and span, or by system and tier. Nothing is decoded or fetched."""
+    study.corpus.leave_out(system.root for system in study.folder_systems().values())
+    recordings = [
+        Recording(id=name, speaker="", master="", samples=0, source_rate=study.working_rate, gold=gold)
+        for name, gold in study.corpus.listing()
+    ]
+    unread = study.model_copy(update={"musan": None, "rirs": None})
+    planned, _ = _keys(unread, Inputs(recordings, dict.fromkeys(components_of(study), ""), {}))
+    first, second = KINDS[study.kind].counted_by
+    scored = (each.key for each in planned if each.key.stage in SCORED_STAGES)
+    return Counter(f"{getattr(key, first)} ({getattr(key, second)})" for key in scored)
+
+
+def _keys(study: Study, inputs: Inputs) -> tuple[list[Planned], list[str]]:
+    """With notices of anything odd."""
+    if isinstance(study, VocoderStudy):
+        return list(vocoder_keys(study, inputs)), []
+    saved, notices = read_saved(study, inputs.recordings)
+    return list(alignment_keys(study, inputs, saved)), notices
+
+
+def _corpus_facts(study: Study, entries: Iterable[Entry]) -> CorpusFacts:
+    corpus = study.corpus
+    about = corpus.about(entry.source for entry in entries if isinstance(entry.source, Path))
+    return CorpusFacts(
+        **public(corpus.model_dump(mode="json", exclude={"path", "url"}, warnings=False))
+        | about.model_dump(),
+        expected_size=corpus.expected_size(),
+        speaker_rules=sorted({entry.speaker_rule for entry in entries} - {""}),
     )
 
 
-def _unread(name: str) -> Recording:
-    return Recording(id=name, speaker="", master="", samples=0, source_rate=0)
+def _duplicates_notice(twins: dict[str, str]) -> list[str]:
+    pairs = some([f"{name} is the same as {twin}" for name, twin in twins.items()], 20)
+    return (
+        [f"{counted(len(twins), 'duplicate')} left out, so that the audio counts once: {pairs}"]
+        if twins
+        else []
+    )
 
 
-def _examples(study: Study, recordings: list[Recording]) -> list[str]:
+def _examples(study: Study, recordings: list[Recording], twins: dict[str, str]) -> list[str]:
     """Those that the study names, or a seeded choice from as many speakers as possible."""
     ids = [recording.id for recording in recordings]
     if study.examples is not None:
-        for name in set(study.examples) - set(ids):
+        named = [twins.get(name, name) for name in study.examples]
+        for name in set(named) - set(ids):
             raise InputError(f"examples: there is no recording '{name}'; {suggest(name, ids)}")
-        return list(dict.fromkeys(study.examples))
+        return list(dict.fromkeys(named))
     speakers = seeded_choice(list({recording.speaker for recording in recordings}), EXAMPLES, study.seed)
     own = ([recording.id for recording in recordings if recording.speaker == speaker] for speaker in speakers)
     chosen = [seeded_choice(names, 1, study.seed)[0] for names in own]

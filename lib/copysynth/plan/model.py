@@ -1,23 +1,46 @@
 """The plan as a run folder keeps it. It holds no local path, and reading it needs no study file."""
 
+from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, field_validator
 
 from copysynth.alignment.intervals import Transcription
+from copysynth.core.errors import counted, series
+from copysynth.corpora.base import UNKNOWN_SPEAKER
+from copysynth.metrics.base import Measure
 
+#: Of run folders. A change to what is stored needs a higher one, and a test that older runs still open.
+FORMAT = 2
 # A key needs at most one other, in an earlier stage.
 STAGES = ("analysis", "output", "score", "bands", "condition", "alignment", "cascade")
 #: What `copysynth plan` counts, and scores.csv lists.
 SCORED_STAGES = ("score", "alignment", "cascade")
+#: The stages whose results are waveforms.
+SOUND_STAGES = ("output", "condition")
+HIDDEN = "…"
+
+
+class Place(NamedTuple):
+    """What a result is of. A field that does not apply to its stage is empty."""
+
+    stage: str
+    recording: str
+    system: str = ""
+    edit: int | float = 0
+    metric: str = ""
+    span: str = ""
+    condition: str = ""
+    tier: str = ""
 
 
 class Key(NamedTuple):
-    """Something that ought to exist. Keys with one identity share one piece of work."""
+    """A result that ought to exist. Keys with one identity share one piece of work."""
 
     stage: str
     identity: str
+    #: The identity of the result that it is made from, if there is one.
     needs: str
     recording: str
     system: str = ""
@@ -28,11 +51,26 @@ class Key(NamedTuple):
     tier: str = ""
 
     @property
-    def component(self) -> tuple[str, str]:
-        """The role and name of what does the work."""
+    def place(self) -> Place:
+        return Place(
+            self.stage,
+            self.recording,
+            self.system,
+            self.edit,
+            self.metric,
+            self.span,
+            self.condition,
+            self.tier,
+        )
+
+    @property
+    def component(self) -> "Name":
+        """What does the work."""
         if self.stage in ("score", "bands"):
-            return ("metrics", self.metric) if self.stage == "score" else ("diagnostics", "bands")
-        return ("conditions", self.condition) if self.stage == "condition" else ("systems", self.system)
+            return Name("metrics", self.metric) if self.stage == "score" else Name("diagnostics", "bands")
+        return (
+            Name("conditions", self.condition) if self.stage == "condition" else Name("systems", self.system)
+        )
 
     def __str__(self) -> str:
         edit = f"{self.edit:+g} st" if self.edit else ""
@@ -40,10 +78,17 @@ class Key(NamedTuple):
         return f"{self.stage} of {', '.join(filter(None, named))}"
 
 
+class Name(NamedTuple):
+    """Of a component. `role` is the plan's field that lists it."""
+
+    role: str
+    name: str
+
+
 class Recording(BaseModel):
     id: str
     speaker: str
-    #: The SHA-256 of the float64 NPY file in the run's store.
+    #: The SHA-256 of its NPY file in the run's store.
     master: str
     samples: int
     source_rate: int
@@ -51,6 +96,8 @@ class Recording(BaseModel):
     text: str | None = None
     notes: list[str] = []
     speaker_info: str = ""
+    #: A list's further columns, such as gender.
+    details: dict[str, str] = {}
     gold: Transcription | None = None
     #: For an utterance cut from a longer master: its first sample there, and the master's length.
     cut: tuple[int, int] | None = None
@@ -68,6 +115,26 @@ class FrozenFile(BaseModel):
     bytes: int | None = None
 
 
+class Declared(BaseModel):
+    """What a component says of itself, for tables and pages."""
+
+    description: str = ""
+    # A system's.
+    anchor: bool = False
+    kbps: float | None = None
+    # An aligner's and a condition's.
+    track: int = 1
+    words_from: str | None = None
+    generated: bool = False
+    # A metric's.
+    measures: dict[str, Measure] = {}
+    hears_hz: float = 0
+    caution: str = ""
+    needs_reference: bool = False
+    needs_sync: bool = False
+    published_sha256: str | None = None
+
+
 class Part(BaseModel):
     """A system, metric or condition as it was frozen."""
 
@@ -77,29 +144,87 @@ class Part(BaseModel):
     settings: dict[str, Any]
     libraries: dict[str, str]
     files: dict[str, FrozenFile]
-    declared: dict[str, Any]
+    declared: Declared
     credit: str = ""
     unavailable: str | None = None
 
+    @field_validator("settings")
+    @classmethod
+    def _without_secrets(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        """A plug-in's arguments can hold passwords; `identity` covers them. Plans of format 1 stored them."""
+        hidden: dict[str, Any] = {
+            name: PurePath(settings[name]).name for name in ("path", "object") if settings.get(name)
+        }
+        if "run" in settings:
+            hidden["run"] = [PurePath(settings["run"][0]).name, HIDDEN]
+        if "settings" in settings:
+            hidden["settings"] = dict.fromkeys(settings["settings"], HIDDEN)
+        return settings | hidden
+
+    @property
+    def is_plugin(self) -> bool:
+        return self.kind in ("python", "command")
+
+
+class CorpusFacts(BaseModel):
+    """Besides these, it keeps the settings of the corpus's own kind."""
+
+    model_config = ConfigDict(extra="allow")
+
+    kind: str
+    name: str
+    credit: str
+    synthetic: bool
+    licensed: bool
+    gold: str
+    max_seconds: float
+    expected_size: int | None = None
+    #: How the speakers were found, in words that follow "by".
+    speaker_rules: list[str] = []
+
+
+class Options(BaseModel):
+    """The study's settings that shape tables and pages, not values."""
+
+    seed: int = 0
+    edits: list[int | float] = [0]
+    intervals: bool = True
+    ranks_need: str = "scorable"
+    baseline: str | None = None
+    check_edits: bool = True
+    site_audio: bool = True
+
 
 class Plan(BaseModel):
+    format: int = 1
     kind: Literal["vocoder", "alignment"]
     title: str
+    question: str = ""
     command: list[str]
     rate: int
-    corpus: dict[str, Any]
-    #: The study's settings that shape tables and pages, not values.
-    options: dict[str, Any]
+    corpus: CorpusFacts
+    options: Options
     recordings: list[Recording]
     examples: list[str]
     systems: dict[str, Part]
     metrics: dict[str, Part] = {}
     diagnostics: dict[str, Part] = {}
     conditions: dict[str, Part] = {}
-    #: Oddities in saved outputs, such as ids that match no recording.
+    #: Oddities in the inputs, such as duplicates, or saved outputs that match no recording.
     notices: list[str] = []
     keys: list[Key] = []
 
-    def parts(self) -> dict[tuple[str, str], Part]:
+    def parts(self) -> dict[Name, Part]:
         roles = ("systems", "metrics", "diagnostics", "conditions")
-        return {(role, name): part for role in roles for name, part in getattr(self, role).items()}
+        return {Name(role, name): part for role in roles for name, part in getattr(self, role).items()}
+
+    def speakers_found(self) -> str:
+        """How many speakers there are, and by what rule."""
+        names = {recording.speaker for recording in self.recordings}
+        rules = f", by {series(self.corpus.speaker_rules)}" if self.corpus.speaker_rules else ""
+        known = counted(len(names - {UNKNOWN_SPEAKER}), "speaker") + rules
+        if UNKNOWN_SPEAKER not in names:
+            return known
+        if len(names) > 1:
+            return f"{known}; the rest are unknown, and count as one"
+        return "unknown speakers: no folder, file name like p225_001 or list tells them apart"

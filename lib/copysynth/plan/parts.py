@@ -8,7 +8,7 @@ from copysynth.components.base import Component
 from copysynth.core.errors import InputError, Unavailable
 from copysynth.core.hashing import file_digest, identify
 from copysynth.core.privacy import scrub
-from copysynth.plan.model import FrozenFile, Part
+from copysynth.plan.model import Declared, FrozenFile, Part
 
 
 class Frozen(NamedTuple):
@@ -32,7 +32,8 @@ class Frozen(NamedTuple):
         return versions + [
             f"{path.name} is absent or has another SHA-256 than when the study was frozen"
             for label, path in self.paths.items()
-            if not path.is_file() or file_digest(path) != self.part.files[label].sha256
+            if not self.component.may_change(path)
+            and (not path.is_file() or file_digest(path) != self.part.files[label].sha256)
         ]
 
 
@@ -64,10 +65,8 @@ def freeze_component(component: Component, models: Path | None) -> Frozen:
         digest = files[label].sha256 if label in files else file_digest(path)
         files[label] = FrozenFile(sha256=digest, bytes=path.stat().st_size)
     settings, libraries = component.model_dump(mode="json", warnings=False), component.versions()
-    shaping = {name: value for name, value in settings.items() if name not in {*component.cosmetic, "files"}}
-    identity = identify(
-        shaping, component.revision, libraries, {label: file.sha256 for label, file in files.items()}
-    )
+    digests = {label: file.sha256 for label, file in files.items()}
+    identity = identify(component.shaping_settings(), component.revision, libraries, digests)
     part = Part(
         kind=component.kind,
         identity=identity,
@@ -75,7 +74,7 @@ def freeze_component(component: Component, models: Path | None) -> Frozen:
         settings=public(settings),
         libraries=libraries,
         files=files,
-        declared=component.declared(),
+        declared=Declared(**component.declared()),
         credit=component.credit,
         unavailable=unavailable,
     )

@@ -1,71 +1,60 @@
 """The keys of a vocoder study. Each identity is the hash of all that goes into making it."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from copysynth.core.hashing import identify
-from copysynth.plan.model import Key, Recording
-from copysynth.study import ORIGINAL, VocoderStudy
-from copysynth.systems.external import FolderSystem
-
-Identities = Mapping[tuple[str, str], str]
-#: A key, and anything that its worker needs besides the recording and the upstream result.
-Planned = tuple[Key, Any]
+from copysynth.plan.keys import Inputs, Planned
+from copysynth.plan.model import Key, Name, Recording
+from copysynth.study.model import ORIGINAL, VocoderStudy
 
 
-def vocoder_keys(
-    study: VocoderStudy, recordings: list[Recording], identities: Identities, read_saved: bool = True
-) -> Iterator[Planned]:
-    references = {metric.title: metric.declared()["needs_reference"] for metric in study.metrics}
-    for recording in recordings:
-        outputs = []
-        for key, extra in _synthesis_keys(study, recording, identities, read_saved):
-            yield key, extra
-            outputs += [key] if key.stage == "output" else []
-        original = Key("output", identify(recording.master, study.rate), "", recording.id, ORIGINAL)
-        for metric in study.metrics:
-            identity, text = (
-                identities["metrics", metric.title],
-                recording.exact_text if metric.reads_text else None,
-            )
-            for span in metric.spans:
-                scored = [] if references[metric.title] or span == "common" else [original]
-                for output in scored + [output for output in outputs if span == "full" or output.edit == 0]:
-                    made_from = identify(identity, span, text, output.identity)
-                    needs = "" if output is original else output.identity
-                    yield (
-                        Key(
-                            "score",
-                            made_from,
-                            needs,
-                            recording.id,
-                            output.system,
-                            output.edit,
-                            metric.title,
-                            span,
-                        ),
-                        None,
-                    )
-        for output in (output for output in outputs if output.edit == 0):
-            made_from = identify(identities["diagnostics", "bands"], recording.source_rate, output.identity)
-            yield Key("bands", made_from, output.identity, recording.id, output.system), None
+def vocoder_keys(study: VocoderStudy, inputs: Inputs) -> Iterator[Planned]:
+    for recording in inputs.recordings:
+        synthesis = list(_synthesis_keys(study, recording, inputs))
+        outputs = [planned.key for planned in synthesis if planned.key.stage == "output"]
+        yield from synthesis
+        yield from map(Planned, _score_keys(study, recording, outputs, inputs))
+        bands = [inputs.identities[Name("diagnostics", "bands")], recording.source_rate]
+        low_passed = ["low-passed"] if recording.source_rate < study.rate else []
+        for output in (output for output in outputs if output.edit == 0 and study.measure_bands):
+            identity = identify(*bands, output.identity, *low_passed)
+            yield Planned(output._replace(stage="bands", identity=identity, needs=output.identity))
 
 
-def _synthesis_keys(
-    study: VocoderStudy, recording: Recording, identities: Identities, read_saved: bool
-) -> Iterator[Planned]:
+def _synthesis_keys(study: VocoderStudy, recording: Recording, inputs: Inputs) -> Iterator[Planned]:
     for name, system in study.systems.items():
-        analysis = identify(identities["systems", name], recording.master, study.rate)
+        identity = identify(inputs.identities[Name("systems", name)], recording.master, study.rate)
+        analysis = Key(stage="analysis", identity=identity, needs="", recording=recording.id, system=name)
         if system.analyzes:
-            yield Key("analysis", analysis, "", recording.id, name), None
+            yield Planned(analysis)
         for edit in filter(system.supports, study.edits):
-            saved = (
-                system.content(recording.id, edit)
-                if read_saved and isinstance(system, FolderSystem)
-                else None
+            saved = inputs.saved.get((name, recording.id, edit))
+            content = [saved.content, recording.whole] if saved else None
+            output = analysis._replace(
+                stage="output",
+                identity=identify(analysis.identity, edit, system.delay_rule(), content),
+                needs=analysis.identity if system.analyzes else "",
+                edit=edit,
             )
-            made_from = identify(analysis, edit, float(system.delay_ms), saved)
-            yield (
-                Key("output", made_from, analysis if system.analyzes else "", recording.id, name, edit),
-                saved,
-            )
+            yield Planned(output, saved)
+
+
+def _score_keys(
+    study: VocoderStudy, recording: Recording, outputs: list[Key], inputs: Inputs
+) -> Iterator[Key]:
+    master = identify(recording.master, study.rate)
+    original = Key(stage="output", identity=master, needs="", recording=recording.id, system=ORIGINAL)
+    for metric in study.metrics:
+        identity = inputs.identities[Name("metrics", metric.title)]
+        text = recording.exact_text if metric.reads_text else None
+        cutoff = metric.cutoff_hz(recording.source_rate, study.rate)
+        for span in metric.spans:
+            scored = [output for output in outputs if span == "full" or output.edit == 0]
+            for output in [original, *scored] if span == "full" and metric.scores_original() else scored:
+                yield output._replace(
+                    stage="score",
+                    identity=identify(identity, span, text, output.identity, *([cutoff] if cutoff else [])),
+                    needs="" if output is original else output.identity,
+                    metric=metric.title,
+                    span=span,
+                )

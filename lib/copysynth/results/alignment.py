@@ -2,236 +2,177 @@
 
 from collections import Counter
 from functools import cached_property
-from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from copysynth.alignment.conditions import DEGRADATIONS
 from copysynth.alignment.intervals import Transcription, time_problems
-from copysynth.alignment.phones import MANNERS
-from copysynth.alignment.pooling import SLACK_MS, Tally, interval
-from copysynth.alignment.scoring import score_tier
-from copysynth.plan.model import Key
+from copysynth.alignment.phones import MANNERS, UnknownPhones, unknown_phones
+from copysynth.alignment.pooling import SLACK_MS, interval
+from copysynth.metrics.base import Direction, Measure
+from copysynth.results.cells import Cell, Spot, score_cells, transcription
+from copysynth.results.comparing import Group, pair, ranks, summarize
 from copysynth.results.gates import study_gates
-from copysynth.runs.run import Run
+from copysynth.results.tables import Tables
+from copysynth.runs.stages import Aligned
 from copysynth.runs.states import State
 
 F1, MAE, ERROR_RATE = "label_f1.f1", "timing.mae_ms", "edits.error_rate_pct"
+HEADLINES = {
+    F1: Measure("Boundary F1", "at 20 ms", "higher", 0, 1, "counts"),
+    MAE: Measure("Boundary MAE", "ms", "lower", 0, None, "counts"),
+    ERROR_RATE: Measure("Error rate", "%", "lower", 0, None, "counts"),
+}
+TRACKS = {1: "given the words", 2: "recognising the words"}
+#: The mean of the four degradations.
 NOISY = "noisy"
-LOWER_IS_BEST = ("mae_ms", "median_ms", "error_rate_pct")
-HIGHER_IS_BEST = ("precision", "recall", "f1", "r_value", "within_")
-PLACE = ["track", "system", "condition", "tier"]
+BOARD = ["track", "condition", "tier", "measure"]
+ALIGNMENT = (
+    "track system condition tier measure value low high rank utterances failed empty note resampled "
+    "utterance_low utterance_high"
+).split()
 CURVE_MS = range(0, 101, 5)
 
 
-class Cell(NamedTuple):
-    """One system, condition and tier. Without `figures` it is unscored, and `note` says why."""
-
-    figures: dict[str, float]
-    replicates: dict[str, np.ndarray]
-    counts: dict[str, int]
-    note: str = ""
-    blocks_ranks: bool = False
-
-
-def transcription(state: State) -> Transcription:
-    """What failed is an empty hypothesis: by the benchmark's rules, all deletions."""
-    values = state.record.values if state.record else {}
-    return Transcription(**{name: values[name] for name in Transcription._fields if name in values})
+def measure_of(name: str) -> Measure:
+    figure = name.partition(".")[2]
+    if figure.startswith(("precision", "recall", "f1", "within_")):
+        return HEADLINES.get(name) or Measure(name, "", "higher", 0, 1, "counts")
+    is_error = figure in ("mae_ms", "median_ms", "error_rate_pct")
+    better: Direction = "lower" if is_error else "higher" if figure == "r_value" else "none"
+    return HEADLINES.get(name) or Measure(name, "", better, 0 if is_error else None, None, "counts")
 
 
-class AlignmentTables:
+class AlignmentTables(Tables):
     FILES = ("scores", "alignment", "paired", "outputs", "gates")
-
-    def __init__(self, run: Run) -> None:
-        self.run, self.plan = run, run.plan
+    measures = HEADLINES
 
     @cached_property
-    def keys(self) -> dict[tuple[int, str, str, str], list[Key]]:
-        """By track, system, condition and tier."""
-        found: dict[tuple[int, str, str, str], list[Key]] = {}
-        for key in self.run.keys("alignment", "cascade"):
-            found.setdefault(
-                (self.plan.systems[key.system].declared["track"], key.system, key.condition, key.tier), []
-            ).append(key)
-        return found
+    def cells(self) -> dict[Spot, Cell]:
+        return score_cells(self.run)
 
     @cached_property
-    def _scored(self) -> dict[tuple[int, str, str, str], tuple[Tally, int]]:
-        """Each place's tally, and how many of its hypotheses hold anything."""
-        scored = {}
-        for place, keys in self.keys.items():
-            golds = [self.run.recordings[key.recording].gold or Transcription() for key in keys]
-            hypotheses = [transcription(self.run.states[key.identity]) for key in keys]
-            scored[place] = (
-                score_tier(golds, hypotheses, place[3]),
-                sum(bool(each.tier(place[3])) for each in hypotheses),
-            )
-        return scored
-
-    @cached_property
-    def tallies(self) -> dict[tuple[int, str, str, str], Tally]:
-        return {place: tally for place, (tally, _) in self._scored.items() if self.cells[place].figures}
-
-    @cached_property
-    def _emitted(self) -> set[tuple[str, str]]:
-        return {(system, tier) for (_, system, _, tier), (_, filled) in self._scored.items() if filled}
-
-    @cached_property
-    def cells(self) -> dict[tuple[int, str, str, str], Cell]:
-        cells = {}
-        for place, (tally, filled) in self._scored.items():
-            states = [self.run.states[key.identity] for key in self.keys[place]]
-            statuses = Counter(state.status for state in states)
-            counts = {
-                "utterances": len(states),
-                "failed": statuses["failed"],
-                "empty": statuses["measured"] - filled,
-            }
-            if not statuses["measured"]:
-                cells[place] = Cell({}, {}, counts, f"unscored: {states[0].reason}")
-            elif (place[1], place[3]) not in self._emitted:
-                cells[place] = Cell({}, {}, counts, f"unscored: it never emits {place[3]}s")
-            elif statuses["measured"] + statuses["failed"] < len(states):
-                cells[place] = Cell(
-                    {}, {}, counts, "unscored: some utterances are not run, lost or invalid", True
-                )
-            else:
-                cells[place] = Cell(tally.pooled(), tally.replicates(), counts)
-        for track, system, tier in dict.fromkeys(
-            (track, system, tier) for track, system, _, tier in list(cells)
-        ):
-            four = [cells.get((track, system, condition, tier)) for condition in DEGRADATIONS]
+    def _boards(self) -> dict[tuple[int, str, str], dict[str, list[Cell]]]:
+        """By track, condition and tier, each system's cell; or for the condition `noisy`, its four."""
+        boards: dict[tuple[int, str, str], dict[str, list[Cell]]] = {}
+        for spot, cell in self.cells.items():
+            boards.setdefault((spot.track, spot.condition, spot.tier), {})[spot.system] = [cell]
+        for spot in self.cells:
+            four = [self.cells.get(spot._replace(condition=condition)) for condition in DEGRADATIONS]
             if all(four):
-                cells[track, system, NOISY, tier] = _mean_cell([cell for cell in four if cell])
-        return cells
+                boards.setdefault((spot.track, NOISY, spot.tier), {})[spot.system] = [*filter(None, four)]
+        return boards
+
+    def _group(self, board: tuple[int, str, str], name: str) -> Group:
+        systems = self._boards[board]
+        first = next(iter(systems.values()))
+        totals, weights = np.full((2, len(systems), len(first[0].keys), len(first)), np.nan)
+        for index, cells in enumerate(systems.values()):
+            for stratum, cell in enumerate(cells if not any(cell.unscored for cell in cells) else ()):
+                totals[index, :, stratum], weights[index, :, stratum] = cell.ratios.get(name, (0, 0))
+        speakers = pd.factorize(
+            pd.Series([self.run.recordings[key.recording].speaker for key in first[0].keys])
+        )[0]
+        excused = {
+            system: "unscored"
+            for system, cells in systems.items()
+            if any(cell.unscored for cell in cells) and not any(cell.blocks_ranks for cell in cells)
+        }
+        labels, none = dict(zip(BOARD, (*board, name), strict=True)), np.zeros(totals.shape[:2], bool)
+        return Group(labels, measure_of(name), list(systems), totals, weights, speakers, none, excused)
 
     @cached_property
-    def alignment(self) -> pd.DataFrame:
-        rows = [
-            (
-                *place,
-                measure,
-                cell.figures.get(measure, np.nan),
-                *interval(cell.replicates.get(measure, np.array([]))),
-                None,
-                *cell.counts.values(),
-                cell.note,
-            )
-            for place, cell in self.cells.items()
-            for measure in cell.figures or (F1, MAE, ERROR_RATE)
-        ]
-        table = pd.DataFrame(
-            rows,
-            columns=[
-                *PLACE,
-                "measure",
-                "value",
-                "low",
-                "high",
-                "rank",
-                "utterances",
-                "failed",
-                "empty",
-                "note",
-            ],
-        )
-        blocked = {
-            (track, condition, tier)
-            for (track, _, condition, tier), cell in self.cells.items()
-            if cell.blocks_ranks
-        }
-        group = [table["track"], table["condition"], table["tier"]]
-        signs = [
-            np.nan if place in blocked else direction(measure)
-            for place, measure in zip(zip(*group, strict=True), table["measure"], strict=True)
-        ]
-        table["rank"] = (
-            (table["value"] * signs)
-            .astype(float)
-            .groupby([*group, table["measure"]])
-            .rank("min", ascending=False)
-            .astype("Int64")
-        )
-        return table
+    def _headlines(self) -> list[Group]:
+        return [self._group(board, name) for board in self._boards for name in HEADLINES]
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """The three headline measures, in the columns of a vocoder study's summary."""
+        return summarize(self._headlines, BOARD, self.seed)
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        """The same, in the columns of a vocoder study's paired table."""
+        return pair(self._headlines, BOARD, self.seed).query("pairs > 0")
 
     @cached_property
     def paired(self) -> pd.DataFrame:
-        """a − b within one track, on the same resamplings of utterances."""
-        groups: dict[tuple[int, str, str], dict[str, Cell]] = {}
-        for (track, system, condition, tier), cell in self.cells.items():
-            if cell.figures:
-                groups.setdefault((track, condition, tier), {})[system] = cell
-        rows = [
-            (
-                *place,
-                measure,
-                a,
-                b,
-                cells[a].figures[measure] - cells[b].figures[measure],
-                *interval(cells[a].replicates[measure] - cells[b].replicates[measure]),
-            )
-            for place, cells in groups.items()
-            for b, a in combinations(cells, 2)
-            for measure in (F1, MAE, ERROR_RATE)
-        ]
-        return pd.DataFrame(
-            rows,
-            columns=[
-                "track",
-                "condition",
-                "tier",
-                "measure",
-                "system_a",
-                "system_b",
-                "difference",
-                "low",
-                "high",
-            ],
+        columns = [*BOARD, "system_a", "system_b", "difference", "low", "high", "resampled"]
+        return self.differences.rename(columns={"recording_mean": "difference"})[columns].reset_index(
+            drop=True
         )
 
     @cached_property
-    def scores(self) -> pd.DataFrame:
+    def alignment(self) -> pd.DataFrame:
+        """Every measure. `utterance_low` and `utterance_high` are FA-Bench's own interval."""
+        rows = []
+        for board, systems in self._boards.items():
+            scored = {
+                system: cells for system, cells in systems.items() if not any(c.unscored for c in cells)
+            }
+            example = next(iter(scored.values()), None)
+            names = (
+                (example[0].replicates if board[1] == NOISY else example[0].figures) if example else HEADLINES
+            )
+            for name in names:
+                rows += self._rows(board, name, scored)
+        return pd.DataFrame(rows, columns=ALIGNMENT).astype(
+            {"rank": "Int64", "value": float, "low": float, "high": float}
+        )
+
+    def _rows(
+        self, board: tuple[int, str, str], name: str, scored: dict[str, list[Cell]]
+    ) -> list[dict[str, Any]]:
+        group, systems, rows = self._group(board, name), self._boards[board], []
+        values = [
+            np.mean([cell.figures[name] for cell in scored[s]]) if s in scored else np.nan for s in systems
+        ]
+        # A median and the R-value are no ratio of sums, so they have only FA-Bench's interval.
+        is_ratio = any(name in cells[0].ratios for cells in scored.values())
+        intervals = summarize([group], BOARD, self.seed).set_index("system") if is_ratio else None
+        for (system, cells), value, (rank, _) in zip(
+            systems.items(), values, ranks(group, np.array(values)), strict=True
+        ):
+            row = group.labels | {"system": system, "value": value, "rank": rank}
+            row |= {
+                count: sum(getattr(cell, count) for cell in cells)
+                for count in ("utterances", "failed", "empty")
+            }
+            row["note"] = next((f"unscored: {cell.unscored}" for cell in cells if cell.unscored), "")
+            if system in scored and name in cells[0].replicates:
+                low, high = interval(np.mean([cell.replicates[name] for cell in cells], axis=0))
+                row |= {"utterance_low": low, "utterance_high": high}
+                own = {"low": low, "high": high, "resampled": "" if np.isnan(low) else "recordings"}
+                row |= own if intervals is None else dict(intervals.loc[system, list(own)])
+            rows += [row] if system in scored or name in HEADLINES else []
+        return rows
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:  # type: ignore[override]
         """One row for each key. The utterance's own F1 is for finding cases; pooling uses the counts."""
         rows = []
-        for place, keys in self.keys.items():
-            tally = self._scored[place][0]
-            f1, counts = (
-                tally.by_utterance()[F1],
-                [tally.counts[f"label_f1.{name}"].tolist() for name in ("hits", "n_gold", "n_hyp")],
-            )
-            for key, value, *pooled in zip(keys, f1, *counts, strict=True):
+        for spot, cell in self.cells.items():
+            counts = [cell.tally.counts[f"label_f1.{name}"].tolist() for name in ("hits", "n_gold", "n_hyp")]
+            for key, value, *pooled in zip(cell.keys, cell.tally.by_utterance()[F1], *counts, strict=True):
                 state = self.run.states[key.identity]
-                if state.record and (key.system, key.tier) not in self._emitted:
-                    state = State("failed", f"the system never emits {key.tier}s", state.attempt)
-                numbers = (value, *pooled) if state.record else (np.nan, None, None, None)
-                speaker = self.run.recordings[key.recording].speaker
+                state = State("failed", cell.void, state.attempt) if state.record and cell.void else state
+                place = (key.recording, self.run.recordings[key.recording].speaker, key.system, 0, F1, "full")
+                found = (state.status, value if state.record else np.nan, state.reason, state.attempt)
                 rows.append(
                     (
-                        key.recording,
-                        speaker,
-                        key.system,
-                        0,
-                        F1,
-                        "full",
-                        state.status,
-                        numbers[0],
-                        state.reason,
-                        state.attempt,
-                        place[0],
-                        *place[2:],
-                        *numbers[1:],
+                        *place,
+                        *found,
+                        spot.track,
+                        spot.condition,
+                        spot.tier,
+                        *(pooled if state.record else [None] * 3),
                     )
                 )
-        columns = (
-            "recording speaker system edit metric span status value reason attempt track condition tier "
-            "hits n_gold n_hyp"
-        )
-        return pd.DataFrame(rows, columns=columns.split()).astype(
-            dict.fromkeys(["attempt", "hits", "n_gold", "n_hyp"], "Int64")
-        )
+        columns = "recording speaker system edit metric span status value reason attempt track condition tier"
+        table = pd.DataFrame(rows, columns=[*columns.split(), "hits", "n_gold", "n_hyp"])
+        return table.astype(dict.fromkeys(["attempt", "hits", "n_gold", "n_hyp"], "Int64"))
 
     @cached_property
     def outputs(self) -> pd.DataFrame:
@@ -239,15 +180,25 @@ class AlignmentTables:
         rows = {}
         for key in self.run.keys("alignment", "cascade"):
             state = self.run.states[key.identity]
-            problems = (
-                ", ".join(f"{count} {name}" for name, count in state.record.values["problems"].items())
-                if state.record
-                else ""
-            )
+            odd = state.record.read(Aligned).problems if state.record else {}
+            problems = ", ".join(f"{count} {name}" for name, count in odd.items())
             seconds = state.record.seconds if state.record else np.nan
             rows[key.recording, key.system, key.condition] = (state.status, seconds, problems, state.reason)
         columns = ["recording", "system", "condition", "status", "seconds", "problems", "reason"]
         return pd.DataFrame([(*place, *row) for place, row in rows.items()], columns=columns)
+
+    def transcriptions(self, recording: str, condition: str) -> dict[str, Transcription]:
+        """By system, what it gave for one utterance."""
+        keys = (
+            key
+            for key in self.run.keys("alignment", "cascade")
+            if (key.recording, key.condition) == (recording, condition)
+        )
+        return {
+            key.system: transcription(state)
+            for key in keys
+            if (state := self.run.states[key.identity]).record
+        }
 
     @cached_property
     def gold_problems(self) -> Counter[str]:
@@ -259,48 +210,35 @@ class AlignmentTables:
         return problems
 
     @cached_property
+    def unknown_phones(self) -> dict[str, UnknownPhones]:
+        """Of the gold and of each system, where there are any."""
+        outputs: dict[str, list[Transcription]] = {
+            "the gold": [each.gold for each in self.plan.recordings if each.gold]
+        }
+        for spot, cell in self.cells.items():
+            outputs.setdefault(spot.system, []).extend(cell.hypotheses if spot.tier == "phone" else ())
+        return {name: found for name, each in outputs.items() if (found := unknown_phones(each)).counts}
+
+    @cached_property
     def tolerances(self) -> pd.DataFrame:
         rows = [
-            (*place, limit, np.mean(np.abs(tally.timings["timing"].ms) <= limit + SLACK_MS))
-            for place, tally in self.tallies.items()
-            for limit in (CURVE_MS if len(tally.timings["timing"].ms) else ())
+            (*spot, limit, np.mean(np.abs(cell.tally.timings["timing"].ms) <= limit + SLACK_MS))
+            for spot, cell in self.cells.items()
+            for limit in (CURVE_MS if not cell.unscored and len(cell.tally.timings["timing"].ms) else ())
         ]
-        return pd.DataFrame(rows, columns=[*PLACE, "tolerance_ms", "share"])
+        return pd.DataFrame(rows, columns=[*Spot._fields, "tolerance_ms", "share"])
 
     @cached_property
     def phone_classes(self) -> pd.DataFrame:
         """Errors by the manner class of the gold phone whose edge was measured."""
-        rows: list[tuple[Any, ...]] = []
-        for place, tally in self.tallies.items():
-            ms, _, manner = tally.timings["timing"]
-            for code, name in enumerate(MANNERS if place[3] == "phone" else ()):
-                errors = ms[manner == code]
-                rows += (
-                    [(*place, name, len(errors), np.abs(errors).mean(), errors.mean())] if len(errors) else []
-                )
-        return pd.DataFrame(rows, columns=[*PLACE, "class", "boundaries", "mae_ms", "signed_ms"])
+        rows = []
+        for spot, cell in self.cells.items():
+            timings = cell.tally.timings["timing"]
+            for code, name in enumerate(MANNERS if spot.tier == "phone" and not cell.unscored else ()):
+                if len(errors := timings.ms[timings.manner == code]):
+                    rows.append((*spot, name, len(errors), np.abs(errors).mean(), errors.mean()))
+        return pd.DataFrame(rows, columns=[*Spot._fields, "manner", "boundaries", "mae_ms", "signed_ms"])
 
     @cached_property
     def gates(self) -> pd.DataFrame:
-        return pd.DataFrame(study_gates(self.run, self.tallies), columns=["gate", "status", "detail"])
-
-
-def direction(measure: str) -> float:
-    name = measure.partition(".")[2]
-    return -1 if name in LOWER_IS_BEST else 1 if name.startswith(HIGHER_IS_BEST) else np.nan
-
-
-def _mean_cell(four: list[Cell]) -> Cell:
-    counts = {name: sum(cell.counts[name] for cell in four) for name in four[0].counts}
-    if not all(cell.figures for cell in four):
-        return Cell(
-            {},
-            {},
-            counts,
-            "unscored: it needs all four degradations",
-            any(cell.blocks_ranks for cell in four),
-        )
-    figures = {name: float(np.mean([cell.figures[name] for cell in four])) for name in four[0].replicates}
-    return Cell(
-        figures, {name: np.mean([cell.replicates[name] for cell in four], axis=0) for name in figures}, counts
-    )
+        return pd.DataFrame(study_gates(self.run, self.cells), columns=["gate", "status", "detail"])

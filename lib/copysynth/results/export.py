@@ -8,9 +8,10 @@ from typing import Any
 
 import pandas as pd
 
+from copysynth.plan.model import FORMAT
 from copysynth.results import Tables
 from copysynth.runs.publishing import publish
-from copysynth.runs.run import FORMAT, Run
+from copysynth.runs.run import Run
 
 FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
 ROWS_AT_ONCE = 5000
@@ -39,13 +40,13 @@ def export_results(tables: Tables, scratch: Path) -> None:
 
 def _json(tables: Tables) -> Iterator[str]:
     run, attempts = tables.run, tables.run.attempts()
-    withheld = {"gold", "text"} if run.plan.corpus["licensed"] else {"gold"}
+    withheld = {"gold", "text", "speaker_info", "details"} if run.is_private else {"gold"}
     plan = run.plan.model_dump(mode="json", exclude={"keys": True, "recordings": {"__all__": withheld}})
     head = {
         "format_version": FORMAT,
-        "environment": attempts[-1]["environment"],
+        "environment": attempts[-1].environment,
         "coverage": run.coverage(),
-        "attempts": attempts,
+        "attempts": [attempt._asdict() for attempt in attempts],
         "plan": plan,
     }
     yield _dumps(head)[:-2]  # the plan stays open for its keys
@@ -66,17 +67,10 @@ def _records(run: Run) -> Iterator[dict[str, Any]]:
     """Every try in every attempt, so that a failure stays on record after it is mended."""
     for record in run.records:
         if record.is_consistent:
-            key = dict(
-                zip(
-                    ("stage", "recording", "system", "edit", "metric", "span", "condition"),
-                    json.loads(record.key),
-                    strict=False,
-                )
-            )
             yield {
                 "attempt": record.attempt,
                 "identity": record.identity,
-                **key,
+                **record.place._asdict(),
                 "status": record.status,
                 "reason": record.reason,
                 "array": record.array,

@@ -1,4 +1,4 @@
-"""Checks that an alignment study measures what it seems to. One with nothing to inspect fails."""
+"""Checks that an alignment study measures what it seems to. One that finds nothing to inspect fails."""
 
 from collections.abc import Mapping
 from itertools import combinations
@@ -8,11 +8,11 @@ import numpy as np
 
 from copysynth.alignment.aligner import RATE
 from copysynth.alignment.intervals import Transcription
-from copysynth.alignment.phones import fold
-from copysynth.alignment.pooling import Tally
+from copysynth.alignment.phones import fold, respell
 from copysynth.alignment.words import is_silence
 from copysynth.audio import power
 from copysynth.core.seeding import seeded_choice
+from copysynth.results.cells import Cell, Spot, transcription
 from copysynth.runs.run import Run
 
 FEWEST_PHONES, MOST_IDENTICAL, ENERGY_STEP_DB = 0.65, 0.9, 3
@@ -33,12 +33,12 @@ def judge(name: str, passed: bool | None, detail: str) -> Gate:
     )
 
 
-def study_gates(run: Run, tallies: Mapping[tuple[int, str, str, str], Tally]) -> list[Gate]:
-    return [gold_origin(run), phone_counts(tallies), conditions_differ(run), silence_energy(run)]
+def study_gates(run: Run, cells: Mapping[Spot, Cell]) -> list[Gate]:
+    return [gold_origin(run), phone_counts(cells), conditions_differ(run), silence_energy(run)]
 
 
 def gold_origin(run: Run) -> Gate:
-    name, origin = "The gold was labelled by people", run.plan.corpus["gold"]
+    name, origin = "The gold was labelled by people", run.plan.corpus.gold
     if origin == "synthetic":
         return Gate(name, "exempt", "it is declared synthetic: the times are a synthesizer's schedule")
     if origin == "unstated":
@@ -53,12 +53,14 @@ def gold_origin(run: Run) -> Gate:
     )
 
 
-def phone_counts(tallies: Mapping[tuple[int, str, str, str], Tally]) -> Gate:
+def phone_counts(cells: Mapping[Spot, Cell]) -> Gate:
     name, shares = f"Systems emit at least {FEWEST_PHONES:.0%} as many phones as the gold", {}
-    for (_, system, condition, tier), tally in tallies.items():
-        total = {count: tally.counts[f"edits.{count}"].sum() for count in ("n_gold", "del", "ins")}
-        if tier == "phone" and total["n_gold"]:
-            shares[f"{system}, {condition}"] = 1 + (total["ins"] - total["del"]) / total["n_gold"]
+    for spot, cell in cells.items():
+        total = {count: cell.tally.counts[f"edits.{count}"].sum() for count in ("n_gold", "del", "ins")}
+        if spot.tier == "phone" and not cell.unscored and total["n_gold"]:
+            shares[f"{spot.system}, {spot.condition}"] = 1 + (total["ins"] - total["del"]) / total["n_gold"]
+    if not any(spot.tier == "phone" for spot in cells):
+        return Gate(name, "does not apply", "the study plans no phones")
     if not shares:
         return judge(name, None, "no system has scored phones")
     lowest = min(shares, key=shares.__getitem__)
@@ -69,16 +71,20 @@ def conditions_differ(run: Run) -> Gate:
     name = f"Under {MOST_IDENTICAL:.0%} of alignments are identical between two conditions"
     found: dict[str, dict[str, dict[str, int]]] = {}
     for key in run.keys("alignment", "cascade"):
-        if (record := run.states[key.identity].record) and any(
-            times := [record.values[tier] for tier in ("words", "phones")]
-        ):
-            found.setdefault(key.system, {}).setdefault(key.condition, {})[key.recording] = hash(str(times))
+        heard = transcription(run.states[key.identity])
+        if heard.words or heard.phones:
+            found.setdefault(key.system, {}).setdefault(key.condition, {})[key.recording] = hash(
+                str([heard.words, heard.phones])
+            )
     shares = {
         f"{system}, {a} and {b}": np.mean([by[a][recording] == by[b][recording] for recording in shared])
         for system, by in found.items()
         for a, b in combinations(by, 2)
         if (shared := by[a].keys() & by[b].keys())
     }
+    planned = {(key.system, key.condition) for key in run.keys("alignment", "cascade")}
+    if len(planned) == len({system for system, _ in planned}):
+        return Gate(name, "does not apply", "no system is planned in two conditions")
     if not shares:
         return judge(name, None, "no system has alignments in two conditions")
     highest = max(shares, key=shares.__getitem__)
@@ -110,7 +116,9 @@ def silence_energy(run: Run) -> Gate:
 
 def _silence_edges(gold: Transcription) -> list[float]:
     if gold.phones:
-        speech = [unit for unit in gold.phones if fold(unit[0], gold.alphabet) != "sil"]
+        speech = [
+            unit for unit in gold.phones if fold(respell(unit[0], gold.alphabet), gold.alphabet) != "sil"
+        ]
     else:
         speech = [unit for unit in gold.words or () if not is_silence(unit[0])]
     return sorted({round(start, 6) for _, start, _ in speech} ^ {round(end, 6) for _, _, end in speech})

@@ -1,38 +1,78 @@
-"""Seeded 95% intervals for a mean over recordings, resampling speakers.
+"""95% intervals for a figure that follows from sums over recordings, resampling whole speakers.
 
-The bootstrap is studentized and symmetric: plain percentiles are too narrow with few speakers.
+The interval is the jackknife's standard error times Student's factor, or times a studentized bootstrap's
+where skew makes that larger. One wild speaker would inflate that factor without limit, and stretch the
+interval on the side where there are no data too. So the factor is capped, and where the speakers are that
+lopsided, the short side ends where the bootstrap's figures do.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-FEWEST_SPEAKERS = 5
+FEWEST_UNITS = 5
+MOST_FACTOR = 1.6  # times Student's
+LOPSIDED = 2  # the skewness that takes one wild speaker among seven
+MOST_UNITS = 500  # more are merged into this many groups, which gives the same interval in less time
 REPLICATES = 2000
+QUANTILE = 0.96  # with 0.95, ten skewed speakers are covered only 93% of the time
+METHOD = (
+    "They are 95% intervals: the jackknife's standard error times a studentized bootstrap's factor "
+    f"({REPLICATES:,} replicates), which is at least Student's and at most {MOST_FACTOR} times that. They end "
+    "within the measure's range and, where one speaker is far from the rest, on the other side within the "
+    "bootstrap's."
+)
+
+#: From sums, along the last axis, to the figure.
+Figure = Callable[[np.ndarray], np.ndarray]
 
 
-def speaker_interval(values: np.ndarray, speakers: np.ndarray, seed: int) -> tuple[float, float]:
-    """`speakers` are integer codes. NaN where there are too few of them."""
+class Interval(NamedTuple):
+    low: float = np.nan
+    high: float = np.nan
+    #: "speakers"; or "recordings", where there are too few speakers, and it speaks for those only.
+    resampled: str = ""
+
+    def within(self, lowest: float | None, highest: float | None) -> "Interval":
+        low, high = np.clip(
+            [self.low, self.high],
+            -np.inf if lowest is None else lowest,
+            np.inf if highest is None else highest,
+        )
+        return self._replace(low=float(low), high=float(high))
+
+
+def interval(counts: np.ndarray, speakers: np.ndarray, figure: Figure, seed: int) -> Interval:
+    """`counts` has a row for each recording, and `speakers` an integer code for each."""
     from scipy.special import stdtrit
 
-    counts = np.bincount(speakers)
-    size = np.count_nonzero(counts)
-    if size < FEWEST_SPEAKERS:
-        return np.nan, np.nan
-    mean = values.mean()
-    sums, counts = np.bincount(speakers, values - mean)[counts > 0], counts[counts > 0]
-    error = np.sqrt(size / (size - 1) * (sums @ sums)) / counts.sum()
-    total, count, squares, products, count_squares = np.array(
-        [sums, counts, sums**2, sums * counts, counts**2]
-    ) @ _draws(size, seed)
-    shift = total / count
-    variance = size / (size - 1) * (squares - 2 * shift * products + shift**2 * count_squares) / count**2
-    varies = variance > (1e-6 * error) ** 2
-    bootstrap = np.quantile(np.abs(shift[varies]) / np.sqrt(variance[varies]), 0.95) if varies.any() else 0
-    half_width = error * max(bootstrap, stdtrit(size - 1, 0.975))
-    return float(mean - half_width), float(mean + half_width)
+    units = np.unique(speakers, return_inverse=True)[1]
+    resampled = "speakers" if units.max(initial=0) + 1 >= FEWEST_UNITS else "recordings"
+    units = (units if resampled == "speakers" else np.arange(len(counts))) % MOST_UNITS
+    size = units.max(initial=0) + 1
+    if size < FEWEST_UNITS:
+        return Interval()
+    sums = np.stack([np.bincount(units, column) for column in counts.T], axis=1)
+    estimate, without_each = figure(sums.sum(0)), figure(sums.sum(0) - sums)
+    pulls = without_each.mean() - without_each  # how far each unit pulls the figure its way
+    if not np.isfinite(pulls).all():  # all that was counted lies in one unit
+        return Interval()
+    if (spread := pulls.std()) <= 1e-12 * abs(estimate):
+        return Interval(float(estimate), float(estimate), resampled)
+    draws, student = _draws(size, seed), stdtrit(size - 1, 0.975)
+    means, squares = np.stack([pulls / spread, (pulls / spread) ** 2]) @ draws.T / size
+    studentized = np.abs(means) / np.sqrt(np.maximum(squares - means**2, 1e-12) / (size - 1))
+    factor = np.clip(np.quantile(studentized, QUANTILE), student, MOST_FACTOR * student)
+    low, high = estimate + np.array([-1, 1]) * factor * spread * np.sqrt(size - 1)
+    if abs(skewness := np.mean((pulls / spread) ** 3)) > LOPSIDED:
+        drawn = figure(draws @ sums)
+        low, high = (max(low, np.nanmin(drawn)), high) if skewness > 0 else (low, min(high, np.nanmax(drawn)))
+    return Interval(float(low), float(high), resampled)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _draws(size: int, seed: int) -> np.ndarray:
-    return np.random.default_rng(seed).multinomial(size, np.full(size, 1 / size), REPLICATES).T.astype(float)
+    """By replicate, how often each unit was drawn."""
+    return np.random.default_rng(seed).multinomial(size, np.full(size, 1 / size), REPLICATES).astype(float)

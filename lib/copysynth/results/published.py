@@ -1,5 +1,6 @@
 """The published means of the 120-recording study, shown only beside a run that measured the same."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -8,8 +9,9 @@ from copysynth.core.locations import STUDIES
 from copysynth.corpora.vctk import FRAME
 from copysynth.plan.model import Part, Plan
 from copysynth.results.selecting import select
-from copysynth.results.vocoder import VocoderTables
-from copysynth.study import Request, VocoderStudy
+from copysynth.results.vocoder import VocoderTables, has_other_checkpoint
+from copysynth.study.model import VocoderStudy
+from copysynth.study.request import Request
 
 CREDIT = (
     "Published by Hiroshiba at github.com/Hiroshiba/check-nonml-saikyo-vocoder "
@@ -25,7 +27,7 @@ ENVIRONMENT = {
 }
 EXAMPLE_SAMPLES = {"p225_029": 86_202, "p226_061": 207_299, "p227_065": 202_705}
 SYSTEMS = ("apron24", "apron48", "world48", "original")
-SCORES = {
+SCORES: dict[tuple[str, int, str], tuple[float, ...]] = {
     ("utmosv2", 0, "full"): (3.285, 3.337, 3.215, 4.258),
     ("utmosv2", -3, "full"): (3.269, 3.379, 3.311),
     ("utmosv2", 3, "full"): (2.996, 3.075, 3.084),
@@ -55,75 +57,55 @@ DISTANCES = {
 def beside_published(tables: VocoderTables) -> pd.DataFrame:
     """Empty unless the recordings are the published ones. A row needs the same system and model too."""
     plan, rows = tables.plan, []
-    study = Request(study=str(STUDIES / "vctk.yml")).load()[0]
+    study = Request(study=str(STUDIES / "vctk.yml")).load().study
     assert isinstance(study, VocoderStudy)
-    if _has_same_recordings(plan, study):
-        systems = [
-            "original",
-            *(name for name, system in study.systems.items() if _is_same(plan.systems.get(name), system)),
-        ]
-        metrics = [
-            m.title
-            for m in study.metrics
-            if _is_same(plan.metrics.get(m.title), m) and not tables.measures[m.title]["other_checkpoint"]
-        ]
-        scores, bands, spectra = tables.scores, tables.bands, tables.spectra
-        chosen = [
-            (
-                f"{tables.measures[metric]['label']}, {edit:+d} st"
-                if edit
-                else tables.measures[metric]["label"],
-                select(scores, metric=metric, edit=edit, span=span),
-                "value",
-                means,
-            )
-            for (metric, edit, span), means in SCORES.items()
-            if metric in metrics
-        ]
-        chosen += [
-            (
-                f"{low}–{high} kHz, dB",
-                select(bands, low_khz=low, high_khz=high),
-                "delta_db",
-                means,
-            )
-            for (low, high), means in BANDS.items()
-        ]
-        chosen += [
-            (
-                f"{name.replace('_db', ', dB').replace('_', ' ')}, {ms} ms",
-                select(spectra, window_ms=ms),
-                name,
-                means,
-            )
-            for (name, ms), means in DISTANCES.items()
-        ]
-        for label, frame, column, means in chosen:
-            for system, published in zip(SYSTEMS, means, strict=False):
-                own = select(frame, system=system)
-                complete = own["status"].isin(
-                    ["measured", "unscorable"] if column == "delta_db" else ["measured"]
-                )
-                if system in systems and len(own) and complete.all():
-                    rows.append(
-                        (label, system, own[column].mean(), published, own[column].mean() - published)
-                    )
+    same = [
+        "original",
+        *(name for name, each in study.systems.items() if _is_same(plan.systems.get(name), each)),
+    ]
+    for label, found, means in _figures(tables, study) if _has_same_recordings(plan, study) else ():
+        for system, published in zip(SYSTEMS, means, strict=False):
+            own = select(found, system=system)
+            if system in same and len(own) and (own["status"] == "measured").all():
+                rows.append((label, system, own["value"].mean(), published, own["value"].mean() - published))
     return pd.DataFrame(rows, columns=["measure", "system", "this run", "published", "difference"])
+
+
+def _figures(
+    tables: VocoderTables, study: VocoderStudy
+) -> Iterator[tuple[str, pd.DataFrame, tuple[float, ...]]]:
+    """Each published figure's name, this run's rows for it, and the published means."""
+    metrics = {metric.title: metric for metric in study.metrics}
+    for (name, edit, span), means in SCORES.items():
+        if (
+            _is_same(part := tables.plan.metrics.get(name), metrics[name])
+            and part
+            and not has_other_checkpoint(part)
+        ):
+            label = tables.measures[name].label + (f", {edit:+d} st" if edit else "")
+            yield label, select(tables.scores, metric=name, edit=edit, span=span), means
+    bands = tables.bands.query("status != 'unscorable'").rename(columns={"delta_db": "value"})
+    for (low, high), means in BANDS.items():
+        yield f"{low}–{high} kHz, dB", select(bands, low_khz=low, high_khz=high), means
+    for (name, ms), means in DISTANCES.items():
+        label = f"{name.replace('_db', ', dB').replace('_', ' ')}, {ms} ms"
+        yield label, select(tables.spectra, window_ms=ms).rename(columns={name: "value"}), means
 
 
 def _has_same_recordings(plan: Plan, study: Any) -> bool:
     samples = {recording.id: recording.samples for recording in plan.recordings}
     frames = {name: count // FRAME + 1 for name, count in samples.items()}
     return (
-        plan.corpus["kind"] == "vctk"
+        plan.corpus.kind == "vctk"
         and frames == study.corpus.listed()
         and EXAMPLE_SAMPLES.items() <= samples.items()
     )
 
 
 def _is_same(part: Part | None, component: Any) -> bool:
-    unimportant = {"checkpoints", "spans", "edits"}
+    unimportant = {"checkpoints", "spans", "edits", "description", "delay_ms"}
     return (
         part is not None
+        and not part.settings.get("delay_ms")
         and component.model_dump(mode="json", exclude=unimportant).items() <= part.settings.items()
     )

@@ -9,8 +9,3 @@ import pandas as pd
 def select(table: pd.DataFrame, **wanted: Any) -> pd.DataFrame:
     """The rows in which each named column has the given value."""
     return table[np.logical_and.reduce([table[column] == value for column, value in wanted.items()])]
-
-
-def commonest_reason(table: pd.DataFrame) -> str:
-    """Why most of the rows without a value have none."""
-    return next(iter(table.loc[table["status"] != "measured", "reason"].mode()), "")

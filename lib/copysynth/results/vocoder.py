@@ -1,239 +1,266 @@
 """The tables of a vocoder study, from its plan and records."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from copysynth.plan.model import Key
+from copysynth.metrics.bands import BandValues
+from copysynth.metrics.base import Measure
+from copysynth.metrics.running import Scores
+from copysynth.plan.model import Key, Part
 from copysynth.results import flags
-from copysynth.results.summaries import Comparison, pair, summarize
-from copysynth.runs.run import Run
+from copysynth.results.comparing import Group, groups_of, pair, summarize
+from copysynth.results.tables import Tables
+from copysynth.runs.stages import AnalysisFacts
 from copysynth.runs.states import State
-from copysynth.study import ORIGINAL
+from copysynth.study.model import ORIGINAL
+from copysynth.systems.outputs import OutputFacts
 
-OUTPUT_VALUES = ["rate", "samples", "peak", "level_db", "lag_ms"]
+GROUP = ["metric", "edit", "span"]
+SCORES = "recording speaker system edit metric span status value reason attempt basis weight text".split()
+OUTPUTS = (
+    "recording system edit status rate samples peak level_db lag_ms seconds feature_bytes analysis_seconds "
+    "excess_ms clipped reason attempt delay_ms lost_start_ms lost_end_ms kbps real_time_factor"
+).split()
+#: Format 1 kept no counts for these, so its figures are plain means.
+POOLED_SINCE_FORMAT_2 = ("wer", "pitch", "timing")
+NOTHING_COUNTED = "the output has nothing to count this on, such as a frame that is voiced in both"
+
+Values = TypeVar("Values")
 
 
-class VocoderTables:
+class VocoderTables(Tables):
     FILES = ("scores", "summary", "paired", "bands", "spectra", "outputs")
 
-    def __init__(self, run: Run) -> None:
-        self.run, self.plan = run, run.plan
-
-    def _found(self, stage: str) -> Iterator[tuple[Key, str, State, dict[str, Any]]]:
+    def _found(
+        self, stage: str, kind: Callable[..., Values]
+    ) -> Iterator[tuple[Key, str, State, Values | None]]:
         for key in self.run.keys(stage):
-            state = self.run.states[key.identity]
-            yield (
-                key,
-                self.run.recordings[key.recording].speaker,
-                state,
-                state.record.values if state.record else {},
+            state, speaker = self.run.states[key.identity], self.run.recordings[key.recording].speaker
+            yield key, speaker, state, state.record.read(kind) if state.record else None
+
+    @cached_property
+    def measures(self) -> dict[str, Measure]:  # type: ignore[override]
+        return {
+            f"{name}.{component}" if component else name: replace(
+                measure, label=self._label(name, metric, measure)
             )
-
-    @cached_property
-    def measures(self) -> dict[str, dict[str, Any]]:
-        """By the name in the `metric` column: label, unit, direction, and what its metric declares."""
-        measures = {}
-        for name, metric in self.plan.metrics.items():
-            declared, hashes = metric.declared, [file.sha256 for file in metric.files.values()]
-            is_other = "published_sha256" in declared and hashes != [declared["published_sha256"]]
-            for part, measure in declared["measures"].items():
-                renamed = f"{name}: " if name != metric.kind and not measure["label"].startswith(name) else ""
-                label = renamed + measure["label"] + (" (not the published checkpoint)" if is_other else "")
-                hears = min(declared["hears_hz"], self.plan.rate / 2)
-                measures[f"{name}.{part}" if part else name] = (
-                    declared
-                    | measure
-                    | {
-                        "metric": name,
-                        "part": part,
-                        "label": label,
-                        "hears_hz": hears,
-                        "other_checkpoint": is_other,
-                    }
-                )
-        return measures
-
-    @cached_property
-    def scores(self) -> pd.DataFrame:
-        parts = {
-            name: [(m, each["part"]) for m, each in self.measures.items() if each["metric"] == name]
-            for name in self.plan.metrics
+            for name, metric in self.plan.metrics.items()
+            for component, measure in metric.declared.measures.items()
         }
-        rows = [
-            (
-                key.recording,
-                speaker,
-                key.system,
-                key.edit,
-                measure,
-                key.span,
-                state.status,
-                values["scores"][part] if values else np.nan,
-                state.reason,
-                state.attempt,
-                values.get("basis", ""),
-            )
-            for key, speaker, state, values in self._found("score")
-            for measure, part in parts[key.metric]
-        ]
-        columns = "recording speaker system edit metric span status value reason attempt basis"
-        return pd.DataFrame(rows, columns=columns.split()).astype({"value": float, "attempt": "Int64"})
+
+    def _label(self, name: str, metric: Part, measure: Measure) -> str:
+        renamed = f"{name}: " if name != metric.kind and not measure.label.startswith(name) else ""
+        is_unpooled = self.plan.format == 1 and metric.kind in POOLED_SINCE_FORMAT_2
+        other = " (not the published checkpoint)" if has_other_checkpoint(metric) else ""
+        return renamed + measure.label + other + (" (plain mean of files)" if is_unpooled else "")
+
+    def metric_of(self, measure: str) -> Part:
+        return self.plan.metrics[measure.partition(".")[0]]
+
+    @cached_property
+    def about(self) -> pd.DataFrame:
+        """By measure: its label, unit and direction, the span that stands for it, and what its metric says."""
+        rows = {
+            name: asdict(measure)
+            | {
+                "span": self.metric_of(name).settings["spans"][0],
+                "hears_khz": min(self.metric_of(name).declared.hears_hz, self.plan.rate / 2) / 1000,
+                "heading": measure.label
+                + (f", {measure.unit}" if measure.unit and not re.search(r"\d", measure.unit) else ""),
+                # Pitch and timing check that an edit happened; they stand for a study only if nothing else does.
+                "is_main": measure.better != "none" and self.metric_of(name).kind not in ("pitch", "timing"),
+                "caution": self.metric_of(name).declared.caution,
+            }
+            for name, measure in self.measures.items()
+        }
+        columns = ["label", "heading", "unit", "better", "pooling", "span", "hears_khz", "is_main", "caution"]
+        about = pd.DataFrame(rows.values(), index=pd.Index(rows, name="metric", dtype=str), columns=columns)
+        return about.assign(is_main=about["is_main"] if about["is_main"].any() else about["better"] != "none")
+
+    def unedited(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows of scores, summary or paired that are of unedited outputs, on each measure's first span."""
+        return table[(table["edit"] == 0) & (table["span"] == table["metric"].map(self.about["span"]))]
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:  # type: ignore[override]
+        rows = []
+        for key, speaker, state, found in self._found("score", Scores):
+            for part in self.plan.metrics[key.metric].declared.measures:
+                value = found.scores[part] if found else None
+                status, reason = (
+                    ("failed", NOTHING_COUNTED) if found and value is None else (state.status, state.reason)
+                )
+                place = (
+                    key.recording,
+                    speaker,
+                    key.system,
+                    key.edit,
+                    f"{key.metric}.{part}" if part else key.metric,
+                    key.span,
+                )
+                text = found.text if found and not self.run.is_private else ""
+                details = (found.basis, (found.weights or {}).get(part), text) if found else ("", None, "")
+                rows.append((*place, status, value, reason, state.attempt, *details))
+        return pd.DataFrame(rows, columns=SCORES).astype(
+            {"value": float, "weight": float, "attempt": "Int64"}
+        )
 
     @cached_property
     def outputs(self) -> pd.DataFrame:
         rows = []
-        for key, _, state, values in self._found("output"):
-            analysis = self.run.states[key.needs].record if key.needs else None
-            seconds = state.record.seconds if state.record else None
-            analysed = (analysis.values["feature_bytes"], analysis.seconds) if analysis else (None, None)
-            extra = (values.get("excess_ms"), values.get("clipped"), state.reason, state.attempt)
-            rows.append(
-                (
-                    key.recording,
-                    key.system,
-                    key.edit,
-                    state.status,
-                    *map(values.get, OUTPUT_VALUES),
-                    seconds,
-                    *analysed,
-                    *extra,
-                )
+        for key, _, state, facts in self._found("output", OutputFacts):
+            row: dict[str, Any] = key._asdict() | state._asdict() | (facts._asdict() if facts else {})
+            system, audio_seconds = (
+                self.plan.systems[key.system],
+                self.run.recordings[key.recording].samples / self.plan.rate,
             )
-        columns = [
-            "recording",
-            "system",
-            "edit",
-            "status",
-            *OUTPUT_VALUES,
-            "seconds",
-            "feature_bytes",
-            "analysis_seconds",
-            "excess_ms",
-            "clipped",
-            "reason",
-            "attempt",
-        ]
-        types = dict.fromkeys(["rate", "samples", "feature_bytes", "clipped", "attempt"], "Int64")
-        types |= dict.fromkeys(
-            ["peak", "level_db", "lag_ms", "seconds", "analysis_seconds", "excess_ms"], "float"
-        )
-        return pd.DataFrame(rows, columns=columns).astype(types)
+            analysis = self.run.states[key.needs].record if key.needs else None
+            if analysis:
+                feature_bytes, bits = analysis.read(AnalysisFacts)
+                row |= {"feature_bytes": feature_bytes, "analysis_seconds": analysis.seconds}
+                row |= {"kbps": bits and bits / audio_seconds / 1000}
+            if state.record:
+                row |= {"seconds": state.record.seconds, "kbps": system.declared.kbps or row.get("kbps")}
+                row |= {"delay_ms": system.settings["delay_ms"]} if self.plan.format == 1 else {}
+                if system.kind != "folder":
+                    row["real_time_factor"] = (
+                        state.record.seconds + row.get("analysis_seconds", 0)
+                    ) / audio_seconds
+            rows.append(row)
+        types = dict.fromkeys(OUTPUTS[4:], "float") | {"reason": "str"}
+        types |= dict.fromkeys(["rate", "samples", "feature_bytes", "clipped", "attempt"], "Int64")
+        return pd.DataFrame(rows, columns=OUTPUTS).astype(types)
 
     @cached_property
     def bands(self) -> pd.DataFrame:
         edges = [*pairwise(map(_plain, self.plan.diagnostics["bands"].settings["edges_khz"]))]
         rows = []
-        for key, speaker, state, values in self._found("bands"):
-            for (low, high), band in zip(edges, values.get("bands") or [{}] * len(edges), strict=True):
-                status = "unscorable" if "missing" in band else state.status
-                rows.append(
-                    (
-                        key.recording,
-                        speaker,
-                        key.system,
-                        low,
-                        high,
-                        status,
-                        band.get("delta_db"),
-                        band.get("missing", state.reason),
-                    )
+        for key, speaker, state, found in self._found("bands", BandValues):
+            for edge, band in zip(edges, found.bands if found else [{}] * len(edges), strict=True):
+                status, reason = (
+                    ("unscorable", band["missing"]) if "missing" in band else (state.status, state.reason)
                 )
+                rows.append((key.recording, speaker, key.system, *edge, status, band.get("delta_db"), reason))
         columns = "recording speaker system low_khz high_khz status delta_db reason"
         return pd.DataFrame(rows, columns=columns.split()).astype({"delta_db": float})
 
     @cached_property
     def spectra(self) -> pd.DataFrame:
-        windows = [*map(_plain, self.plan.diagnostics["bands"].settings["windows_ms"])]
+        windows, names = (
+            self.plan.diagnostics["bands"].settings["windows_ms"],
+            ["log_magnitude_db", "convergence"],
+        )
         rows = [
             (
                 key.recording,
                 speaker,
                 key.system,
-                window,
+                _plain(window),
                 state.status,
-                distance.get("log_magnitude_db"),
-                distance.get("convergence"),
+                *map(distance.get, names),
                 state.reason,
             )
-            for key, speaker, state, values in self._found("bands")
-            for window, distance in zip(windows, values.get("distances") or [{}] * len(windows), strict=True)
+            for key, speaker, state, found in self._found("bands", BandValues)
+            for window, distance in zip(
+                windows, found.distances if found else [{}] * len(windows), strict=True
+            )
         ]
-        columns = "recording speaker system window_ms status log_magnitude_db convergence reason"
-        return pd.DataFrame(rows, columns=columns.split()).astype(
-            {"log_magnitude_db": float, "convergence": float}
-        )
+        columns = ["recording", "speaker", "system", "window_ms", "status", *names, "reason"]
+        return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(names, float))
 
     @cached_property
     def long_term_spectra(self) -> pd.DataFrame:
         """By system and frequency, the mean dB of its outputs and of the same recordings' originals."""
-        totals: dict[str, list[Any]] = {}
-        for key, _, _, values in self._found("bands"):
-            if values:
-                total = totals.setdefault(key.system, [0, 0])
-                total[:] = (
-                    total[0] + np.array([values["spectrum_db"], values["original_spectrum_db"]]),
-                    total[1] + 1,
-                )
+        spectra: dict[str, list[Any]] = {}
+        for key, _, _, found in self._found("bands", BandValues):
+            if found:
+                spectra.setdefault(key.system, []).append([found.spectrum_db, found.original_spectrum_db])
         rows = [
-            (
-                system,
-                (index + 0.5) * self.plan.rate / 2000 / sums.shape[1],
-                output / count,
-                original / count,
-                count,
-            )
-            for system, (sums, count) in totals.items()
-            for index, (output, original) in enumerate(sums.T)
+            (system, (index + 0.5) * self.plan.rate / 2000 / len(own[0][0]), *levels)
+            for system, own in spectra.items()
+            for index, levels in enumerate(np.mean(own, axis=0).T)
         ]
-        return pd.DataFrame(rows, columns=["system", "khz", "output_db", f"{ORIGINAL}_db", "recordings"])
+        return pd.DataFrame(rows, columns=["system", "khz", "output_db", "original_db"])
 
     @cached_property
     def shifts(self) -> pd.DataFrame:
         """The scores' rows of achieved pitch shifts."""
-        names = [f"{name}.shift" for name, metric in self.plan.metrics.items() if metric.kind == "pitch"]
-        return self.scores[self.scores["metric"].isin(names[:1])]
+        metrics = self.plan.metrics.items()
+        names = [
+            f"{name}.shift"
+            for name, each in metrics
+            if each.kind == "pitch" and "full" in each.settings["spans"]
+        ]
+        return self.scores[self.scores["metric"].isin(names[:1]) & (self.scores["span"] == "full")]
 
     @cached_property
     def flags(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            flags.missed_edits(self.shifts, self.outputs) + flags.lags(self.outputs), columns=flags.FLAGS
-        )
+        found = flags.missed_edits(self.shifts, self.outputs) + flags.lags(self.outputs)
+        return pd.DataFrame(found, columns=flags.Flag._fields)
 
-    @cached_property
-    def rules(self) -> Comparison:
-        options, missed = self.plan.options, self.flags[self.flags["kind"] == "edit"]
-        return Comparison(
-            better={name: measure["better"] for name, measure in self.measures.items()},
-            seed=options["seed"] if options["intervals"] else None,
-            anchors=[name for name, system in self.plan.systems.items() if system.declared["anchor"]],
-            missed_edits=list(zip(missed["system"], missed["edit"], strict=True)),
-            needs_all=options["ranks_need"] == "all",
-        )
+    @property
+    def contenders(self) -> list[str]:
+        """The systems that can take a rank: all but the anchors."""
+        return [name for name, system in self.plan.systems.items() if not system.declared.anchor]
+
+    def groups(self, scores: pd.DataFrame, by: list[str] = GROUP) -> list[Group]:
+        excused = dict.fromkeys(self.plan.systems.keys() - self.contenders, "an anchor") | {
+            ORIGINAL: "the reference"
+        }
+        missed = [flag for flag in self.flags.itertuples() if flag.kind == "edit"]
+        return [
+            group._replace(
+                excused=excused
+                | {flag.system: "missed the edit" for flag in missed if flag.edit == group.labels["edit"]}
+            )
+            for group in groups_of(scores, by, self.measures)
+        ]
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        summary, flagged = summarize(self.scores, self.rules), list(self.flags.itertuples(index=False))
-        summary["flag"] = [
+        summary = summarize(self.groups(self.scores), GROUP, self.seed, self.plan.options.ranks_need == "all")
+        flagged = list(self.flags.itertuples())
+        messages = [
             "; ".join(
                 flag.message
                 for flag in flagged
-                if flag.system == system
-                and (flag.edit == edit if flag.kind == "edit" else self.measures[metric]["needs_sync"])
+                if flag.system == row.system
+                and (
+                    flag.edit == row.edit
+                    if flag.kind == "edit"
+                    else self.metric_of(row.metric).declared.needs_sync
+                )
             )
-            for metric, edit, system in zip(
-                summary["metric"], summary["edit"], summary["system"], strict=True
-            )
+            for row in summary.itertuples()
         ]
+        summary.insert(summary.columns.get_loc("resampled"), "flag", pd.Series(messages, dtype=str))
         return summary
 
     @cached_property
     def paired(self) -> pd.DataFrame:
-        return pair(self.scores, self.rules)
+        return pair(self.groups(self.scores), GROUP, self.seed, self.plan.options.baseline, without=ORIGINAL)
+
+    def breakdown(self, column: str) -> pd.DataFrame:
+        """The summary of unedited outputs, for each value of a further column of the recording list."""
+        values = {
+            recording.id: recording.details.get(column) or "not given" for recording in self.plan.recordings
+        }
+        scores = self.scores[self.scores["edit"] == 0].assign(
+            group=lambda rows: rows["recording"].map(values)
+        )
+        return summarize(self.groups(scores, ["group", *GROUP]), ["group", *GROUP], self.seed)
+
+
+def has_other_checkpoint(metric: Part) -> bool:
+    published = metric.declared.published_sha256
+    return bool(published) and [file.sha256 for file in metric.files.values()] != [published]
 
 
 def _plain(number: float) -> float:

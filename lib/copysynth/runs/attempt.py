@@ -3,8 +3,8 @@
 import json
 import pickle
 import platform
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -13,23 +13,24 @@ from typing import Any
 from copysynth.core.errors import InputError, suggest
 from copysynth.core.privacy import scrub
 from copysynth.plan.changes import describe_changes
-from copysynth.plan.freezing import Draft, freeze
+from copysynth.plan.freezing import Draft, components_of, freeze
 from copysynth.plan.model import Key
 from copysynth.runs.cluster import ClusterPool
 from copysynth.runs.ledger import Record, now
-from copysynth.runs.locking import create_run_folder, locked
+from copysynth.runs.locking import locked
+from copysynth.runs.owning import claimed, create_run_folder, folder_for
 from copysynth.runs.pool import Job, LocalPool, Rules
 from copysynth.runs.processes import worker_count
 from copysynth.runs.progress import Progress
 from copysynth.runs.run import Run
-from copysynth.runs.stages import Task
-from copysynth.runs.states import outstanding
-from copysynth.study import Request
+from copysynth.runs.states import outstanding, restoration, sound_of
+from copysynth.runs.tasks import Task
+from copysynth.study.request import Order
 
 HANDOVER = "attempt.pickle"
 LONGEST_REASON = 400
 GB_A_MINUTE = 1  # what a long clip adds to a worker
-REPORTING_PACKAGES = ("copysynth", "numpy", "scipy", "pandas", "soundfile", "matplotlib", "papermill")
+REPORTING_PACKAGES = ("copysynth", "numpy", "scipy", "pandas", "av", "matplotlib", "papermill")
 
 
 @dataclass
@@ -50,7 +51,7 @@ class Attempt:
         run = self._run()
         faulty = run.unnoticed_faults()
         if run.plan_digest != self.plan_digest or faulty or self._outstanding(run):
-            self.number = len(run.ledger.rows("attempts")) + 1
+            self.number = max((number for number, *_ in run.ledger.rows("attempts")), default=0) + 1
             run.ledger.add(
                 attempts=[(self.number, now(), json.dumps(environment()), self.only)],
                 set_aside=[(*place, self.number) for place in faulty],
@@ -85,7 +86,13 @@ class Attempt:
                 jobs = self._jobs(run, stage)
                 with closing(Progress(stage, jobs, self.live_progress)) as progress:
                     for records in pool.perform(jobs):
-                        run.ledger.add_records([*map(self._publishable, records)])
+                        # A waveform that was made again, exactly, keeps the record that it had.
+                        new = (
+                            r
+                            for r in records
+                            if r.status != "measured" or not r.identity.startswith(restoration(""))
+                        )
+                        run.ledger.add_records([*map(self._publishable, new)])
                         progress.advance(records)
 
     def close(self) -> None:
@@ -126,22 +133,29 @@ class Attempt:
     def _jobs(self, run: Run, stage: str) -> list[Job]:
         """By component, so that each model loads once; the costliest first, for a short tail."""
         jobs: dict[Any, Job] = {}
-        for key in self._outstanding(run):
-            upstream = run.states[key.needs].record if key.needs else None
-            if (
-                key.stage == stage
-                and (upstream or not key.needs)
-                and not (upstream and upstream.array in run.pruned)
-            ):
-                frozen, recording = self.draft.components[key.component], run.recordings[key.recording]
-                shares_work = stage in ("bands", "condition") or frozen.part.declared.get("needs_reference")
-                extra = self.draft.extras.get(key.identity)
-                task = Task(
-                    self.number or 0, key, recording, run.plan.rate, frozen, upstream, extra, run.store.folder
-                )
-                jobs.setdefault(
-                    (key.component, recording.master if shares_work else key.identity), []
-                ).append(task)
+        keys = {key.identity: key for key in run.plan.keys}
+        for key in (key for key in self._outstanding(run) if key.stage == stage):
+            upstream, sound = run.states[key.needs].record if key.needs else None, sound_of(key, keys)
+            waveform = run.states[sound.identity].record if sound else None
+            if (key.needs and not upstream) or (waveform and waveform.array in run.pruned):
+                continue
+            frozen, recording = self.draft.components[key.component], run.recordings[key.recording]
+            finished = run.states[key.identity].record
+            task = Task(
+                attempt=self.number or 0,
+                key=key,
+                recording=recording,
+                rate=run.plan.rate,
+                frozen=frozen,
+                upstream=upstream,
+                extra=self.draft.extras.get(key.identity),
+                arrays=run.store.folder,
+                restores=finished.array if finished else "",
+            )
+            shares_work = stage in ("bands", "condition") or frozen.part.declared.needs_reference
+            jobs.setdefault((key.component, recording.master if shares_work else key.identity), []).append(
+                task
+            )
         return sorted(
             jobs.values(),
             key=lambda job: (-job[0].frozen.component.cost, job[0].key.component, -job[0].recording.samples),
@@ -150,7 +164,16 @@ class Attempt:
     def _publishable(self, record: Record) -> Record:
         if not record.reason:
             return record
-        reason = scrub(record.reason[: 4 * LONGEST_REASON], [self.scratch, self.folder, *self.draft.private])
+        place, folders = record.place, [self.scratch, self.folder, *self.draft.private]
+        maker = Key(identity="", needs="", **place._asdict()).component
+        reason = scrub(
+            record.reason[: 10 * LONGEST_REASON], folders, self.draft.components[maker].component.arguments()
+        )
+        if record.identity.startswith(restoration("")):
+            reason = (
+                f"its waveform was pruned, and could not be made again ({reason[:200]}). Finished scores stand; "
+                f"to score a new rendering on every metric, add --redo {maker.name}"
+            )
         return record._replace(
             reason=" ".join(reason.encode(errors="replace").decode().split())[:LONGEST_REASON]
         )
@@ -158,34 +181,50 @@ class Attempt:
 
 @contextmanager
 def attempting(
-    request: Request, jobs: int | None = None, only: str | None = None, scheduler: str | None = None
+    order: Order,
+    jobs: int | None = None,
+    only: str | None = None,
+    scheduler: str | None = None,
+    redo: Sequence[str] = (),
 ) -> Iterator[Attempt]:
-    study, folder = request.load()
-    known = [*study.systems, *getattr(study, "codecs", ())]
-    if only is not None and only not in known:
-        raise InputError(f"--only: there is no system '{only}'; {suggest(only, known)}")
+    """Freeze a study in its run folder, and hold the folder's lock while the caller works."""
+    names = components_of(order.study)
+    _require_known(
+        "--only", [only] if only else [], [name for role, name in names if role in ("systems", "conditions")]
+    )
+    _require_known("--redo", redo, [name for _, name in names])
+    folder = folder_for(order)
     create_run_folder(folder)
     with locked(folder) as scratch:
-        store = Run(folder).store
+        marker, store = claimed(order, folder), Run(folder).store
+        before = dict(marker.redone)
+
+        def renewals(name: str, identity: str) -> int:
+            if name in redo:
+                marker.redone[identity] = before.get(identity, 0) + 1
+            return marker.redone.get(identity, 0)
+
         store.clean()
-        draft = freeze(study, request, store.put)
-        attempt = Attempt(
-            folder,
-            scratch,
-            draft,
-            store.put_bytes(draft.plan.model_dump_json().encode()),
-            jobs,
-            only,
-            scheduler,
-        )
+        draft = freeze(order, store.put, renewals)
+        marker.write(folder)
+        plan_digest = store.put_bytes(draft.plan.model_dump_json().encode())
+        attempt = Attempt(folder, scratch, draft, plan_digest, jobs, only, scheduler)
         attempt.open_if_needed()
         yield attempt
         attempt.close()
         store.mark_sound()
 
 
+def _require_known(option: str, names: Sequence[str], known: list[str]) -> None:
+    for name in set(names) - set(known):
+        raise InputError(f"{option}: the study has no '{name}'; {suggest(name, known)}")
+
+
 def environment() -> dict[str, Any]:
-    packages = {name: metadata.version(name) for name in REPORTING_PACKAGES}
+    packages = {}
+    for name in REPORTING_PACKAGES:
+        with suppress(metadata.PackageNotFoundError):  # a user who only scores has no notebooks
+            packages[name] = metadata.version(name)
     return {
         "python": platform.python_version(),
         "platform": f"{platform.system()} {platform.machine()}",

@@ -14,6 +14,7 @@ from copysynth.runs.pool import Job, Rules, Worker
 CONNECT_SECONDS = 10
 IN_FLIGHT = 2000
 
+# In each process of the cluster. Dask calls plain functions there, so they have no object to keep these in.
 _workers: dict[tuple[Rules, int], Worker] = {}
 
 

@@ -2,14 +2,16 @@
 
 import hashlib
 import json
+import re
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from copysynth.core.errors import InputError, Stopped
+from copysynth.plan.model import Place
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS attempts (attempt INTEGER PRIMARY KEY, started TEXT, environment TEXT, only TEXT);
@@ -24,10 +26,15 @@ CREATE TABLE IF NOT EXISTS set_aside (attempt INTEGER, identity TEXT, noticed IN
 CREATE TABLE IF NOT EXISTS pruned (array TEXT);
 CREATE TABLE IF NOT EXISTS exports (folder TEXT, complete INTEGER, manifest TEXT);
 """
+TABLES = tuple(re.findall(r"EXISTS (\w+)", SCHEMA))
+#: By table, the position of the column that holds JSON. Records have checksums instead.
+JSON_COLUMNS = {"attempts": 2, "plans": 2, "exports": 2}
+
+Values = TypeVar("Values")
 
 
 class Record(NamedTuple):
-    """One try at some work. `key` and `value` are JSON; `input` is the product that it was made from."""
+    """One try at some work. `key` and `value` are JSON, which `place` and `read` give types to."""
 
     attempt: int
     identity: str
@@ -36,6 +43,7 @@ class Record(NamedTuple):
     reason: str = ""
     value: str = "{}"
     array: str = ""
+    #: The `product` of the record that it was made from.
     input: str = ""
     seconds: float = 0.0
     checksum: str = ""
@@ -51,8 +59,17 @@ class Record(NamedTuple):
         return self.checksum == self._checksum()
 
     @property
-    def values(self) -> dict[str, Any]:
-        return json.loads(self.value)
+    def slot(self) -> tuple[int, str]:
+        """An attempt tries each piece of work once."""
+        return self.attempt, self.identity
+
+    @property
+    def place(self) -> Place:
+        return Place(*json.loads(self.key))
+
+    def read(self, kind: Callable[..., Values]) -> Values:
+        """Its values, as the type that its stage keeps."""
+        return kind(**json.loads(self.value))
 
     @property
     def product(self) -> str:
@@ -79,9 +96,15 @@ class Ledger:
                 connection.text_factory = lambda data: data.decode(errors="replace")
                 yield connection
         except sqlite3.Error as error:
-            if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR")):
                 raise Stopped(f"the ledger cannot be written ({error}); is the disk full?") from None
-            raise InputError(f"the ledger {self.path} is absent or damaged: {error}") from None
+            raise self._damaged(error) from None
+
+    def _damaged(self, cause: object) -> InputError:
+        return InputError(
+            f"the ledger {self.path} is absent or damaged ({cause}). Run `copysynth report` on its study again: "
+            "it keeps every result that can be read, and computes the rest"
+        )
 
     def create(self) -> None:
         with self._connect("rwc") as connection:
@@ -89,7 +112,19 @@ class Ledger:
 
     def rows(self, table: str) -> list[Any]:
         with self._connect() as connection:
-            return connection.execute(f"SELECT * FROM {table} ORDER BY rowid").fetchall()
+            rows = connection.execute(f"SELECT * FROM {table} ORDER BY rowid").fetchall()
+        if table in JSON_COLUMNS and not all(is_readable(table, row) for row in rows):
+            raise self._damaged(f"a row of its {table} is garbled")
+        return rows
+
+    def sizes(self) -> tuple[int, ...]:
+        """Of the tables that say what was planned and found. They only grow, so equal sizes mean no change."""
+        with self._connect() as connection:
+            return tuple(
+                connection.execute(f"SELECT count(*) FROM {name}").fetchone()[0]
+                for name in TABLES
+                if name != "exports"
+            )
 
     def add(self, **tables: Iterable[tuple[Any, ...]]) -> None:
         """Rows by table, in one transaction."""
@@ -103,7 +138,9 @@ class Ledger:
 
     def add_records(self, records: list[Record]) -> None:
         # `finished` is how a record that has gone is told from work that was never done.
-        self.add(records=[record.sealed() for record in records], finished=[record[:2] for record in records])
+        self.add(
+            records=[record.sealed() for record in records], finished=[record.slot for record in records]
+        )
 
     def manifests(self, folder: str) -> list[tuple[bool, dict[str, Any]]]:
         return [
@@ -115,6 +152,13 @@ class Ledger:
     def integrity_faults(self) -> list[str]:
         with self._connect() as connection:
             return [text for (text,) in connection.execute("PRAGMA integrity_check") if text != "ok"]
+
+
+def is_readable(table: str, row: tuple[Any, ...]) -> bool:
+    try:
+        return table not in JSON_COLUMNS or isinstance(json.loads(row[JSON_COLUMNS[table]]), dict | list)
+    except (ValueError, TypeError):
+        return False
 
 
 def now() -> str:

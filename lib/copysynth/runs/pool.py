@@ -20,7 +20,7 @@ from copysynth.components.plugins import how_it_ended
 from copysynth.core.errors import Stopped
 from copysynth.runs.ledger import Record
 from copysynth.runs.processes import Tethered
-from copysynth.runs.stages import Task
+from copysynth.runs.tasks import Task
 
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS", "RAYON_NUM_THREADS"),

@@ -12,9 +12,7 @@ class Progress:
     def __init__(self, stage: str, jobs: list[Job], live: bool | None) -> None:
         from tqdm import tqdm
 
-        self.costs = {
-            task.key.identity: round(100 * task.frozen.component.cost) for job in jobs for task in job
-        }
+        self.costs = {task.identity: round(100 * task.frozen.component.cost) for job in jobs for task in job}
         self.done = self.failed = 0
         self.bar = tqdm(
             desc=f"  {stage}",

@@ -22,7 +22,7 @@ def publish(run: Run, name: str, staged: Path, **details: Any) -> None:
             raise InputError(
                 f"{target / file} was not made by copysynth, and is in the way; move it and run again"
             )
-    manifest = json.dumps({"state": run.fingerprint, "files": files, **details})
+    manifest = json.dumps({"state": run.fingerprint, "private": run.is_private, "files": files, **details})
     run.ledger.add(exports=[(name, False, manifest)])  # first, so that a kill leaves no file unaccounted for
     for file in sorted(files, key=lambda file: file.endswith(".html")):
         (target / file).parent.mkdir(parents=True, exist_ok=True)
@@ -57,7 +57,7 @@ def altered(run: Run, name: str, manifest: dict[str, Any]) -> list[str]:
 
 def is_current(run: Run, name: str, **details: Any) -> bool:
     manifest = published(run, name)
-    wanted = {"state": run.fingerprint, **details}
+    wanted = {"state": run.fingerprint, "private": run.is_private, **details}
     return (
         manifest is not None
         and all(manifest.get(k) == v for k, v in wanted.items())

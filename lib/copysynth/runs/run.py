@@ -2,39 +2,38 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from copysynth.audio import Sound
 from copysynth.core.errors import InputError, suggest
-from copysynth.core.files import MARKER
 from copysynth.plan.model import SCORED_STAGES, Key, Plan, Recording
 from copysynth.runs.ledger import Ledger, Record
+from copysynth.runs.marker import Marker
 from copysynth.runs.states import SETTLED, STATUSES, State, faulty_records, resolve
 from copysynth.runs.store import Store
 
-FORMAT = 1
+# A plan of format 1 described a change to a plug-in by its arguments, which can be secret.
+ARGUMENTS = re.compile(r"\b(run \[|settings \{|path |object ).*", re.DOTALL)
 
 
-def require_run_folder(folder: Path) -> None:
-    try:
-        version = int(json.loads((folder / MARKER).read_bytes())["format"])
-    except (FileNotFoundError, NotADirectoryError):
-        raise InputError(f"{folder} is not a run folder: it has no {MARKER}") from None
-    except (ValueError, LookupError, TypeError):
-        raise InputError(f"{folder / MARKER} is damaged") from None
-    if version > FORMAT:
-        raise InputError(
-            f"{folder} has the newer format {version}, and this copysynth reads up to {FORMAT}; upgrade it"
-        )
+class AttemptSummary(NamedTuple):
+    attempt: int
+    started: str
+    ended: str | None
+    only: str | None
+    plan: str | None
+    changes: list[str]
+    counts: dict[str, int]
+    environment: dict[str, Any]
 
 
 class Run:
     def __init__(self, folder: Path) -> None:
-        require_run_folder(folder)
-        self.folder = folder
+        self.folder, self.marker = folder, Marker.read(folder)
         self.store, self.ledger = Store(folder / "arrays"), Ledger(folder / "ledger.sqlite")
 
     @cached_property
@@ -44,8 +43,13 @@ class Run:
     @cached_property
     def plan(self) -> Plan:
         if self.plan_digest is None:
-            raise InputError(f"{self.folder} holds no frozen study yet")
+            raise InputError(f"{self.folder} holds no frozen study yet; run `copysynth report` on its study")
         return Plan.model_validate_json(self.store.get_bytes(self.plan_digest))
+
+    @property
+    def is_private(self) -> bool:
+        """Whether its audio and text stay out of `site/` and `results/`."""
+        return self.marker.private or not self.plan.options.site_audio
 
     @cached_property
     def recordings(self) -> dict[str, Recording]:
@@ -65,7 +69,7 @@ class Run:
 
     @cached_property
     def states(self) -> dict[str, State]:
-        return resolve(self.plan, self.records, self.ledger.rows("finished"), self.present | self.pruned)
+        return resolve(self.plan, self.records, self.ledger.rows("finished"), self.present, self.pruned)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -79,11 +83,11 @@ class Run:
 
     def unnoticed_faults(self) -> dict[tuple[int, str], str]:
         """What is wrong with records that no attempt has yet set aside, by attempt and identity."""
-        present, finished = {record[:2] for record in self.records}, set(self.ledger.rows("finished"))
+        present, finished = {record.slot for record in self.records}, set(self.ledger.rows("finished"))
         faults = dict.fromkeys(finished - present, "it finished, but its record is gone") | faulty_records(
             self.records
         )
-        noticed = {row[:2] for row in self.ledger.rows("set_aside")}
+        noticed = {(attempt, identity) for attempt, identity, _ in self.ledger.rows("set_aside")}
         return {place: fault for place, fault in faults.items() if place not in noticed}
 
     def keys(self, *stages: str) -> list[Key]:
@@ -97,23 +101,25 @@ class Run:
     def is_complete(self) -> bool:
         return all(state.status in SETTLED for state in self.states.values())
 
-    def attempts(self) -> list[dict[str, Any]]:
+    def attempts(self) -> list[AttemptSummary]:
         ended = dict(self.ledger.rows("endings"))
         plans = {
             attempt: (digest, json.loads(changes)) for attempt, digest, changes in self.ledger.rows("plans")
         }
         counts = Counter((record.attempt, record.status) for record in self.records)
         return [
-            {
-                "attempt": attempt,
-                "started": started,
-                "ended": ended.get(attempt),
-                "only": only,
-                "plan": plans.get(attempt, (None, []))[0],
-                "changes": plans.get(attempt, (None, []))[1],
-                "counts": {status: counts[attempt, status] for status in STATUSES if counts[attempt, status]},
-                "environment": json.loads(environment),
-            }
+            AttemptSummary(
+                attempt=attempt,
+                started=started,
+                ended=ended.get(attempt),
+                only=only,
+                plan=plans.get(attempt, (None, []))[0],
+                changes=[
+                    ARGUMENTS.sub("its arguments changed", text) for text in plans.get(attempt, (None, []))[1]
+                ],
+                counts={status: counts[attempt, status] for status in STATUSES if counts[attempt, status]},
+                environment=json.loads(environment),
+            )
             for attempt, started, environment, only in self.ledger.rows("attempts")
         ]
 
@@ -124,7 +130,7 @@ class Run:
 
     def original(self, name: str) -> Sound:
         recording = self.recording(name)
-        return Sound(recording.excerpt(self.store.get(recording.master)), self.plan.rate)
+        return Sound(recording.excerpt(self.store.get(recording.master)), self.plan.rate, recording.whole)
 
     def sound(self, key: Key) -> Sound:
         """The waveform of an output or a condition."""
@@ -133,4 +139,4 @@ class Run:
             raise InputError(f"the {key} is {state.status}: {state.reason}")
         if state.record.array in self.pruned:
             raise InputError(f"the {key} was pruned")
-        return Sound(self.store.get(state.record.array), state.record.values["rate"])
+        return Sound(self.store.get(state.record.array), state.record.read(dict)["rate"])

@@ -16,6 +16,16 @@ from copysynth.core.files import PARTIAL, write_atomically
 from copysynth.core.hashing import file_digest
 
 
+def encoded(arrays: np.ndarray | Mapping[str, Any]) -> memoryview:
+    """One array as NPY, or named arrays as NPZ."""
+    buffer = io.BytesIO()
+    if isinstance(arrays, np.ndarray):
+        np.save(buffer, arrays, allow_pickle=False)
+    else:  # the prefix keeps a feature's name from being taken for one of savez's own arguments
+        np.savez(buffer, **{f"_{name}": array for name, array in arrays.items()})
+    return buffer.getbuffer()
+
+
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -24,13 +34,7 @@ class Store:
         return self.folder / digest[:2] / digest
 
     def put(self, arrays: np.ndarray | Mapping[str, Any]) -> str:
-        """One array as NPY, or named arrays as NPZ."""
-        buffer = io.BytesIO()
-        if isinstance(arrays, np.ndarray):
-            np.save(buffer, arrays, allow_pickle=False)
-        else:  # the prefix keeps a feature's name from being taken for one of savez's own arguments
-            np.savez(buffer, **{f"_{name}": array for name, array in arrays.items()})
-        return self.put_bytes(buffer.getbuffer())
+        return self.put_bytes(encoded(arrays))
 
     def put_bytes(self, data: bytes | memoryview) -> str:
         digest = hashlib.sha256(data).hexdigest()

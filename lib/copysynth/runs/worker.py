@@ -3,65 +3,74 @@
 import contextlib
 import ctypes
 import faulthandler
+import hashlib
 import json
 import os
-import random
 import resource
 import sys
 import time
 import traceback
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from copysynth.components.base import Component
 from copysynth.components.plugins import CommandFailure
 from copysynth.core.errors import DISK_FULL, Failure, Stopped, Unscorable
+from copysynth.core.seeding import seed_globals
 from copysynth.plan.parts import Frozen
 from copysynth.runs.ledger import Record
-from copysynth.runs.stages import HANDLERS, Task
+from copysynth.runs.stages import HANDLERS
+from copysynth.runs.store import encoded
+from copysynth.runs.tasks import Memory, Task
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
-
-_loaded: dict[Any, Component] = {}
-
-
-def load(frozen: Frozen) -> Component:
-    """One component at a time stays in memory. It is checked again whenever one of its files is touched."""
-    stats = [path.stat() for path in frozen.paths.values() if path.exists()]
-    signature = json.dumps(
-        [frozen.part.identity, frozen.part.settings, [(s.st_size, s.st_mtime_ns) for s in stats]]
-    )
-    if signature not in _loaded:
-        _loaded.clear()
-        if differences := frozen.differences():
-            raise Failure(f"refused: {'; '.join(differences)}")
-        frozen.component.bind(frozen.paths)
-        _loaded[signature] = frozen.component
-    return _loaded[signature]
+DIFFERS = "it came out differently this time"
 
 
-def perform(task: Task, log: Path) -> Record:
-    record, began = task.blank_record(), time.perf_counter()
-    random.seed(0)
-    np.random.seed(0)
-    try:
-        values, arrays = HANDLERS[task.key.stage](task, load(task.frozen))
-        record = record._replace(
-            value=json.dumps(values, allow_nan=False), seconds=time.perf_counter() - began
+class Bench:
+    """What a worker keeps between tasks: one component, and its work on one recording."""
+
+    def __init__(self) -> None:
+        self._signature: object = None
+        self._component: Component | None = None
+        self._memory = Memory()
+
+    def load(self, frozen: Frozen) -> Component:
+        """A component is checked again whenever one of its files is touched."""
+        watched = (
+            path for path in frozen.paths.values() if path.exists() and not frozen.component.may_change(path)
         )
-    except Unscorable as error:
-        return record._replace(
-            status="unscorable" if task.key.stage == "score" else "failed", reason=str(error) or "unscorable"
-        )
-    except BaseException as error:  # a plug-in's sys.exit() too
-        sys.stdout.flush()
-        reason = _reason(error, log)
-        traceback.print_exc()
-        return record._replace(reason=reason)
-    return record._replace(status="measured", array="" if arrays is None else task.store.put(arrays))
+        stats = [(stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, watched)]
+        signature = (frozen.part.identity, frozen.component.model_dump(warnings=False), stats)
+        if self._component is None or signature != self._signature:
+            self._component, self._memory = None, Memory()
+            if differences := frozen.differences():
+                raise Failure(f"refused: {'; '.join(differences)}")
+            frozen.component.bind(frozen.paths)
+            self._signature, self._component = signature, frozen.component
+        return self._component
+
+    def perform(self, task: Task, log: Path) -> Record:
+        record, began = task.blank_record(), time.perf_counter()
+        seed_globals()
+        try:
+            component = self.load(task.frozen)
+            result = HANDLERS[task.key.stage](task, component, self._memory)
+            value = json.dumps(result.values._asdict(), allow_nan=False)
+        except Unscorable as error:
+            status = "unscorable" if task.key.stage == "score" else "failed"
+            return record._replace(status=status, reason=str(error) or "unscorable")
+        except BaseException as error:  # a plug-in's sys.exit() too
+            sys.stdout.flush()
+            reason = _reason(error, log)
+            traceback.print_exc()
+            return record._replace(reason=reason)
+        seconds = time.perf_counter() - began if result.seconds is None else result.seconds
+        data = None if result.arrays is None else encoded(result.arrays)
+        if data and task.restores and hashlib.sha256(data).hexdigest() != task.restores:
+            return record._replace(reason=DIFFERS)
+        array = task.store.put_bytes(data) if data else ""
+        return record._replace(status="measured", value=value, seconds=seconds, array=array)
 
 
 def _reason(error: BaseException, log: Path) -> str:
@@ -96,6 +105,7 @@ def serve(parent: Connection, memory_gb: float) -> None:
     if memory_gb:
         resource.setrlimit(resource.RLIMIT_DATA, (int(memory_gb * 2**30),) * 2)
     sys.dont_write_bytecode = True  # not into the user's folders
+    bench = Bench()
     parent.send(None)
     while True:
         task, log = parent.recv()
@@ -103,7 +113,7 @@ def serve(parent: Connection, memory_gb: float) -> None:
             with log.open("ab") as file:
                 os.dup2(file.fileno(), 1)
                 os.dup2(file.fileno(), 2)
-            parent.send(perform(task, log))
+            parent.send(bench.perform(task, log))
         except OSError as error:
             cause = "the disk is full" if error.errno in DISK_FULL else "a result cannot be saved"
             parent.send(Stopped(f"{cause}: {error}"))

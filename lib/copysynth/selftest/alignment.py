@@ -117,7 +117,7 @@ def _snr_error(tables: AlignmentTables, key: Key) -> float:
     recording = tables.run.recordings[key.recording]
     speech, mixed = tables.run.original(key.recording).audio, tables.run.sound(key).audio
     kept = speech * (mixed @ speech) / (speech @ speech)
-    (source,) = Degradation(kind="music", seed=tables.plan.options["seed"]).choose(
+    (source,) = Degradation(kind="music", seed=tables.plan.options.seed).choose(
         recording.master, recording.samples
     )
     return float(10 * np.log10(power(np.pad(kept, PAD)) / power(mixed - kept))) - source.snr_db

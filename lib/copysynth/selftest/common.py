@@ -12,7 +12,7 @@ from copysynth.plan.model import STAGES
 from copysynth.results.gates import Gate, judge
 from copysynth.runs.attempt import attempting
 from copysynth.runs.run import Run
-from copysynth.study import Request
+from copysynth.study.request import Request
 
 
 def run_twice(folder: Path, study: dict[str, Any]) -> list[Run]:
@@ -20,7 +20,9 @@ def run_twice(folder: Path, study: dict[str, Any]) -> list[Run]:
     (folder / "study.yml").write_text(json.dumps(study))
     runs = []
     for jobs in (2, 1):
-        with attempting(Request(study=str(folder / "study.yml"), out=folder / f"run{jobs}"), jobs) as attempt:
+        with attempting(
+            Request(study=str(folder / "study.yml"), out=folder / f"run{jobs}").load(), jobs
+        ) as attempt:
             attempt.live_progress = None
             attempt.work(*STAGES)
         runs.append(Run(attempt.folder))

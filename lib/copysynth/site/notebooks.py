@@ -1,24 +1,34 @@
-"""Running a study's notebooks with papermill, in one kernel of this same Python, so that it imports once."""
+"""Running a study's notebooks with papermill, in order, on two kernels of this same Python that take turns."""
 
 import logging
 import os
-import queue
 import sys
 import threading
+from collections import deque
 from collections.abc import Generator
+from concurrent.futures import Future, InvalidStateError, wait
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+# The notebooks' schema needs no check of web addresses, and jsonschema spends over a second loading one.
+sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+
+# ruff: noqa: E402
 import jupytext
 import papermill
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
 from nbclient.exceptions import DeadKernelError
+from nbformat import v4
 
 from copysynth.core.errors import InputError, Stopped
-from copysynth.core.locations import NOTEBOOKS
+from copysynth.core.files import read_text
+from copysynth.site import HANDOFF
 
+METADATA = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+IMPORTS = "import copysynth.site.session, matplotlib.pyplot"  # while the other kernel has the turn
 KERNEL_OPTIONS = [
     "--log-level=ERROR",
     "--InteractiveShell.colors=nocolor",
@@ -32,9 +42,17 @@ class Kernel(AsyncKernelManager):
     """It needs no installed kernel spec, and keeps hold of the client that papermill opens."""
 
     @property
+    def worked(self) -> Path:
+        return Path(self.connection_file).with_suffix(".worked")
+
+    @property
     def kernel_spec(self) -> KernelSpec:
         command = [sys.executable, "-P", "-m", "copysynth.site.kernel", str(os.getpid())]
-        return KernelSpec(argv=[*command, "-f", "{connection_file}", *KERNEL_OPTIONS], language="python")
+        return KernelSpec(
+            argv=[*command, "-f", "{connection_file}", *KERNEL_OPTIONS],
+            language="python",
+            env={HANDOFF: str(self.worked).replace("$", "$$")},
+        )
 
     def client(self, **options: Any) -> Any:
         self.last_client = super().client(**options)
@@ -49,38 +67,69 @@ class Kernel(AsyncKernelManager):
             process.wait()
 
 
-def run_notebooks(names: list[str], scratch: Path, study: str) -> Generator[tuple[str, Any], None, None]:
+def run_notebooks(notebooks: dict[str, Any], scratch: Path) -> Generator[tuple[str, Any], None, None]:
     """Each executed notebook, with its name, as soon as it has run."""
     logging.getLogger("papermill").disabled = True
-    kernel = Kernel(connection_file=str(scratch / "kernel.json"))
-    results: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    kernels = [Kernel(connection_file=str(scratch / f"kernel{number}.json")) for number in range(2)]
+    results: dict[str, Future[Any]] = {name: Future() for name in notebooks}
+    waiting, turn = deque(notebooks), threading.Lock()
 
-    def run() -> None:
+    def serve(kernel: Kernel) -> None:
+        """Hold the turn from taking a notebook until its work is done."""
+        _execute("start", v4.new_notebook(cells=[v4.new_code_cell(IMPORTS)], metadata=METADATA), kernel)
+        while turn.acquire() and waiting:
+            name = waiting.popleft()
+            kernel.worked.unlink(missing_ok=True)
+            watcher = threading.Thread(target=pass_turn, args=[kernel, results[name]], daemon=True)
+            watcher.start()
+            results[name].set_result(_execute(name, notebooks[name], kernel))
+            watcher.join()
+        turn.release()
+
+    def pass_turn(kernel: Kernel, result: Future[Any]) -> None:
+        while not kernel.worked.exists() and not wait([result], 0.02).done:
+            pass
+        turn.release()
+
+    def guarded(kernel: Kernel) -> None:
         try:
-            for name in names:
-                results.put(_execute(name, kernel, {"study": study, "out": "..", "handoff": str(scratch)}))
+            serve(kernel)
         except BaseException as error:
-            results.put(error)
+            waiting.clear()
+            for result in results.values():
+                with suppress(InvalidStateError):
+                    result.set_exception(error)
 
-    # In a thread, so that Ctrl-C reaches this program and not papermill's own handler.
-    threading.Thread(target=run, daemon=True).start()
+    # In threads, so that Ctrl-C reaches this program and not papermill's own handler.
+    for kernel in kernels:
+        threading.Thread(target=guarded, args=[kernel], daemon=True).start()
     try:
-        for name in names:
+        for name, result in results.items():
             print(name, file=sys.stderr, flush=True)
-            if isinstance(result := results.get(), BaseException):
-                raise result
-            yield name, result
+            yield name, result.result()
     finally:
-        kernel.kill()  # it may not still write once the lock is released
+        for kernel in kernels:
+            kernel.kill()  # it may not still write once the lock is released
 
 
-def _execute(name: str, kernel: Kernel, parameters: dict[str, str]) -> Any:
+def read_notebook(path: Path) -> Any:
+    """Without any pairing, which would be dead in a run folder."""
+    notebook = jupytext.reads(read_text(path), "py:percent")
+    notebook.metadata = dict(METADATA)
+    return notebook
+
+
+def _has_parameters(notebook: Any) -> bool:
+    return any("parameters" in cell.metadata.get("tags", ()) for cell in notebook.cells)
+
+
+def _execute(name: str, notebook: Any, kernel: Kernel) -> Any:
     try:
         # No paths are given to papermill, which would take braces in them for a template.
         executed = papermill.execute_notebook(
-            jupytext.read(NOTEBOOKS / f"{name}.py"),
+            notebook,
             None,
-            parameters,
+            {"study": "", "corpus": "", "out": ".."} if _has_parameters(notebook) else {},
             km=kernel,
             progress_bar=False,
             stderr_file=sys.stderr,
@@ -102,4 +151,6 @@ def _execute(name: str, kernel: Kernel, parameters: dict[str, str]) -> Any:
     finally:
         if hasattr(kernel, "last_client"):
             kernel.last_client.stop_channels()
+    for cell in code:  # progress bars and warnings, which can hold local paths
+        cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
     return executed

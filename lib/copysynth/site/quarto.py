@@ -5,32 +5,25 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Collection
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
+from urllib.parse import quote, unquote
+
+from markupsafe import Markup
 
 from copysynth.core.errors import InputError, Stopped
 from copysynth.core.locations import BUNDLE
 from copysynth.plan.model import Plan
 from copysynth.runs.processes import Tethered
-from copysynth.site.markup import Html, notice, tag
+
+if TYPE_CHECKING:  # it loads mistune, which a run with nothing to do never needs
+    from copysynth.site.pages import Outputs
 
 ASSETS = Path(__file__).parent / "assets"
-# In the order of the menu.
-TITLES = {
-    "index": "Overview",
-    "listen": "Listen",
-    "compare": "Compare",
-    "score": "Scores",
-    "bands": "Bands",
-    "synthesize": "Synthesis",
-    "leaderboards": "Leaderboards",
-    "boundaries": "Examples",
-    "align": "Systems",
-    "degrade": "Conditions",
-    "freeze": "Study",
-    "coverage": "Coverage",
-}
+SYNTHETIC = Markup(
+    "<p><strong>This speech is synthetic.</strong> It shows how the report works; results on real voices will differ.</p>"
+)
 
 
 def quarto_command() -> list[str]:
@@ -65,46 +58,58 @@ def require_quarto() -> None:
 
 
 class Renderer:
-    """Quarto renders each page while the next notebook runs. `site` holds what the pages show."""
+    """Quarto renders the pages' prose and code while the notebooks run."""
 
-    def __init__(self, plan: Plan, pages: Collection[str], site: Path) -> None:
-        self.plan, self.pages, self.site = plan, pages, site
-        self._running: dict[str, Tethered] = {}
+    def __init__(self, plan: Plan, menu: Mapping[str, str], outlines: Mapping[str, str], site: Path) -> None:
+        """`menu` has each page's title, by name."""
+        self.plan, self.menu, self.site = plan, menu, site
         # Quarto takes brackets and braces in a path for a pattern, so such a run renders elsewhere.
         is_plain = re.fullmatch(r"[\w ./-]+", str(site.resolve()))
-        self._projects = tempfile.TemporaryDirectory(
+        self._temporary = tempfile.TemporaryDirectory(
             prefix="copysynth-", dir=site.parent if is_plain else None
         )
+        self._project = Path(self._temporary.name)
+        shutil.copyfile(BUNDLE / "_quarto.yml", self._project / "_quarto.yml")
+        shutil.copyfile(ASSETS / "page.html", self._project / "page.html")
+        for number, name in enumerate(menu):
+            (self._project / f"page{number}.md").write_text(outlines[name], encoding="utf-8")
+        with (self._project / "log").open("wb") as log:
+            self._quarto = Tethered([*quarto_command(), "render"], cwd=self._project, stdout=log, stderr=log)
 
-    def start(self, name: str, executed: Any) -> None:
-        import nbformat
-
-        project = Path(self._projects.name, name)
-        project.mkdir()
-        shutil.copyfile(BUNDLE / "_quarto.yml", project / "_quarto.yml")
-        shutil.copyfile(ASSETS / "page.html", project / "page.html")
-        (project / "title.html").write_text(_inert(tag("title", self.plan.title)), encoding="utf-8")
-        header = _header(name, [page for page in TITLES if page in self.pages], self.plan)
-        nbformat.write(_as_page(executed, header), project / "page.ipynb")
-        with (project / "log").open("wb") as log:
-            self._running[name] = Tethered([*quarto_command(), "render"], cwd=project, stdout=log, stderr=log)
-
-    def finish(self) -> None:
+    def finish(self, outputs: Mapping[str, "Outputs"]) -> None:
         assets = shutil.ignore_patterns("page.html")
-        shutil.copytree(ASSETS, self.site / "assets", ignore=assets, copy_function=shutil.copyfile)
-        for name, quarto in self._running.items():
-            project = Path(self._projects.name, name)
-            if quarto.process.wait() or not (project / "_site" / "page.html").is_file():
-                log = (project / "log").read_text(errors="replace")[-2000:]
+        shutil.copytree(
+            ASSETS, self.site / "assets", ignore=assets, copy_function=shutil.copyfile, dirs_exist_ok=True
+        )
+        for number, name in enumerate(self.menu):
+            rendered = self._project / "_site" / f"page{number}.html"
+            if self._quarto.process.wait() or not rendered.is_file():
+                log = (self._project / "log").read_text(errors="replace")[-2000:]
                 raise Stopped(f"Quarto could not render the site; the last one is untouched.\n{log}")
-            shutil.copyfile(project / "_site" / "page.html", self.site / f"{name}.html")
+            html = self._completed(name, rendered.read_text(encoding="utf-8"), outputs[name])
+            (self.site / f"{name}.html").write_text(html, encoding="utf-8")
         if broken := broken_links(self.site):
-            raise Stopped(f"the rendered site lacks {broken[0]}; the last one is untouched")
+            raise Stopped(f"a page links to {broken[0]}, which the site lacks; the last one is untouched")
+
+    def _completed(self, name: str, rendered: str, page: "Outputs") -> str:
+        link = Markup('<a href="{}.html"{}>{}</a>')
+        links = (
+            link.format(quote(each), Markup(' aria-current="page"' * (each == name)), title)
+            for each, title in self.menu.items()
+        )
+        header = Markup(
+            '<header><div class="bar"><a class="study" href="index.html">{}</a><nav aria-label="Pages">{}</nav></div>{}</header>'
+        ).format(self.plan.title, Markup().join(links), SYNTHETIC if self.plan.corpus.synthetic else "")
+        head = str(Markup("<title>{} · {}</title>").format(self.menu[name], self.plan.title)) + "".join(
+            page.assets.values()
+        )
+        # A notebook in the run folder finds the tables one folder up. The site has its own copy.
+        html = page.filled(rendered).replace('href="../results/', 'href="results/')
+        return html.replace("<!--header-->", header, 1).replace("<!--head-->", head, 1)
 
     def close(self) -> None:
-        for quarto in self._running.values():
-            quarto.kill()
-        self._projects.cleanup()
+        self._quarto.kill()
+        self._temporary.cleanup()
 
 
 def broken_links(site: Path) -> list[str]:
@@ -112,56 +117,6 @@ def broken_links(site: Path) -> list[str]:
     links = {
         link
         for page in pages
-        for link in re.findall(r'<[^<>]*\s(?:src|href)="(?!data:|https://)([^"#]+)', page)
+        for link in re.findall(r'<[^<>]*\s(?:src|href|data)="(?!\w+:|//)([^"#]+)', page)
     }
-    return sorted(link for link in links if not (site / link).is_file())
-
-
-def _header(name: str, pages: list[str], plan: Plan) -> Html:
-    links = (
-        tag("a", TITLES[page], href=f"{page}.html", aria_current="page" if page == name else None)
-        for page in pages
-    )
-    synthetic = notice(
-        tag("strong", "This speech is synthetic."),
-        " It shows how the report works; results on real voices will differ.",
-    )
-    return tag(
-        "header",
-        tag("div.bar", tag("a.study", plan.title, href="index.html"), tag("nav", links, aria_label="Pages")),
-        synthetic if plan.corpus["synthetic"] else None,
-    )
-
-
-def _as_page(executed: Any, header: Html) -> Any:
-    """Prose and displayed results only: no code, stderr, parameters or timestamps."""
-    from nbformat import v4
-
-    cells = [v4.new_markdown_cell(_raw(header + Html('<main id="content">')))]
-    for cell in executed.cells:
-        if cell.cell_type == "markdown":
-            cells.append(v4.new_markdown_cell(cell.source))
-        for shown in (output.data for output in cell.get("outputs", ()) if "data" in output):
-            if "image/png" in shown:
-                cells.append(
-                    v4.new_markdown_cell(
-                        _raw(tag("img", src=f"data:image/png;base64,{shown['image/png']}", alt="A figure"))
-                    )
-                )
-            else:  # as Markdown, because an HTML output makes Quarto load jQuery from the network
-                cells.append(
-                    v4.new_markdown_cell(_raw(shown.get("text/html", tag("pre", shown["text/plain"]))))
-                )
-    return v4.new_notebook(
-        cells=[*cells, v4.new_markdown_cell(_raw("</main>"))],
-        metadata={"kernelspec": executed.metadata.kernelspec},
-    )
-
-
-def _raw(html: str) -> str:
-    return f"```{{=html}}\n{_inert(html)}\n```"
-
-
-def _inert(html: str) -> str:
-    """Quarto expands shortcodes even in raw HTML, and a backtick could end the block."""
-    return str(html).translate({ord(letter): f"&#{ord(letter)};" for letter in "{`$\n"})
+    return sorted(link for link in links if not (site / unquote(link)).is_file())

@@ -1,55 +1,77 @@
-"""How a notebook drives its stage: inside the command's attempt, or alone in one of its own."""
+"""How a notebook gets its run: inside the command's attempt, in an attempt of its own, or only to read."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+from functools import lru_cache
 from pathlib import Path
 
+from filelock import FileLock
+
+from copysynth.core.errors import InputError
+from copysynth.core.files import MARKER
+from copysynth.display.explorer import Explorer
+from copysynth.display.figures import use_in_notebook
+from copysynth.results import Tables, tables_of
 from copysynth.results.export import export_results
 from copysynth.runs.attempt import Attempt, attempting
+from copysynth.runs.owning import folder_for
 from copysynth.runs.run import Run
-from copysynth.site.page import Page
-from copysynth.study import Request
+from copysynth.site import HANDOFF
+from copysynth.study.request import Request
 
 
-class Session:
-    """`handoff` is the scratch folder of the command that runs this notebook, and empty otherwise."""
+def open_study(
+    study: str,
+    corpus: str,
+    out: str,
+    work: list[str] | None = None,
+    export: bool = False,
+    default: str = "demo",
+) -> Explorer:
+    """The notebook's run, after doing whatever is missing in the stages that `work` names.
 
-    def __init__(self, study: str, corpus: str = "", out: str = "", handoff: str = "") -> None:
-        self.request = Request(
-            study=study, corpus=Path(corpus) if corpus else None, out=Path(out) if out else None
-        )
-        self.scratch = Path(handoff) if handoff else None
+    `export` writes `results/` too. If `out` is an existing run and no study is named, it is only read.
+    """
+    use_in_notebook()
+    if HANDOFF in os.environ:
+        worked = Path(os.environ[HANDOFF])
+        with FileLock(worked.with_name("working")):
+            _drive(Attempt.handed_over(worked.parent), worked.parent, work, export)
+            tables = _tables(worked.parent.parent)
+        worked.touch()
+        return Explorer(tables)
+    if out and not study and (Path(out).expanduser() / MARKER).exists():
+        if corpus:
+            raise InputError(
+                f"{out} is only read, because `study` is empty; name a study to run it on a corpus"
+            )
+        folder = Path(out).expanduser()
+    else:
+        order = Request(study=study or default, corpus=corpus or None, out=out or None).load()  # type: ignore[arg-type]
+        folder = folder_for(order)
+        if work is not None or export:
+            with attempting(order) as attempt:
+                _drive(attempt, attempt.scratch, work, export)
+    return Explorer(_tables(folder))
 
-    def freeze(self) -> Page:
-        return self.work()
 
-    def work(self, *stages: str) -> Page:
-        """Do whatever is missing in these stages."""
-        with self._attempt() as attempt:
-            if attempt:
-                attempt.work(*stages)
-        return self.read()
+def _drive(attempt: Attempt | None, scratch: Path, work: list[str] | None, export: bool) -> None:
+    """`attempt` is None when the command only renders."""
+    if attempt and (work is not None or export):
+        attempt.work(*work or ())
+    if attempt and export:
+        attempt.close()
+    if export:
+        export_results(_tables(scratch.parent), scratch)
 
-    def export(self) -> Page:
-        """End the attempt, and write `results/`."""
-        with self._attempt() as attempt:
-            if attempt:
-                attempt.freeze()
-                attempt.close()
-            page = self.read()
-            export_results(page.tables, attempt.scratch if attempt else Path(str(self.scratch)))
-        return page
 
-    def read(self) -> Page:
-        if self.scratch:
-            return Page(Run(self.scratch.parent), self.scratch / "site")
-        return Page(Run(self.request.load()[1]))
+def _tables(folder: Path) -> Tables:
+    """The notebooks of one report share a kernel, and so the tables, while nothing in the run changes."""
+    run = Run(folder.resolve())
+    return _tables_at(run.folder, run.ledger.sizes(), run.marker.private, len(run.present))
 
-    @contextmanager
-    def _attempt(self) -> Iterator[Attempt | None]:
-        """None when the command only renders."""
-        if self.scratch is None:
-            with attempting(self.request) as attempt:
-                yield attempt
-        else:
-            yield Attempt.handed_over(self.scratch)
+
+@lru_cache(maxsize=1)
+def _tables_at(folder: Path, *state: object) -> Tables:
+    run = Run(folder)
+    run.fingerprint  # noqa: B018  read now, before the next notebook adds to the ledger
+    return tables_of(run)

@@ -11,11 +11,11 @@ import numpy as np
 import soundfile
 
 from copysynth.core.errors import InputError
+from copysynth.display.clips import Recipe
 from copysynth.results import tables_of
 from copysynth.results.export import csv_text
 from copysynth.runs.publishing import altered, published
 from copysynth.runs.run import Run
-from copysynth.site.clips import Recipe
 
 FLAC_STEP = 2.0**-22  # two steps of a 24-bit clip
 SCORE_COLUMNS = ["recording", "system", "edit", "metric", "span", "condition", "tier", "status", "value"]
@@ -72,6 +72,8 @@ def _export_faults(run: Run, name: str) -> Iterator[str]:
         return
     if manifest["state"] != run.fingerprint:
         yield f"{name}/ shows other records than the ledger now holds"
+    if run.is_private and not manifest.get("private", True):
+        yield f"{name}/ was written before the run became private; `copysynth render` writes it again"
     changed = altered(run, name, manifest)
     for file in changed:
         yield f"{name}/{file} {'was altered' if (run.folder / name / file).exists() else 'is gone'}"

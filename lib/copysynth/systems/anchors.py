@@ -20,6 +20,8 @@ class Copy(Anchor):
     kind: str = "copy"
     gain: float = Field(1, gt=0)
 
+    summary: ClassVar = "A copy of the input."
+
     def synthesize(self, features: Features, rate: int, edit: float) -> np.ndarray:
         return features["audio"] * self.gain
 
@@ -27,6 +29,8 @@ class Copy(Anchor):
 class LowPass(Anchor):
     kind: str = "lowpass"
     cutoff_hz: float = Field(3500, ge=500)
+
+    summary: ClassVar = "The input without its high frequencies."
 
     def synthesize(self, features: Features, rate: int, edit: float) -> np.ndarray:
         return features["audio"] - above(features["audio"], rate, self.cutoff_hz)
@@ -36,6 +40,8 @@ class Noise(Anchor):
     kind: str = "noise"
     snr_db: float = 20
     seed: int = Field(0, ge=0)
+
+    summary: ClassVar = "The input with white noise added."
 
     def synthesize(self, features: Features, rate: int, edit: float) -> np.ndarray:
         audio = features["audio"]

@@ -29,6 +29,9 @@ class Apron(F0System):
     fft: int = Field(2048, ge=512, le=16_384)
     seed: int = Field(0, ge=0, lt=2**31)
 
+    summary: ClassVar = (
+        "Apron (LLSM2): a source and filter vocoder that rebuilds speech from harmonics and noise."
+    )
     libraries: ClassVar = ("pyllsm2", "pyworld")
     lowest_rate: ClassVar = 16_000
     credit: ClassVar = "LLSM2 (Kanru Hua; GPL-3.0) as bundled in pyllsm2"
@@ -54,6 +57,11 @@ class Apron(F0System):
         ctypes.CDLL(None).srand(self.seed)
         with self._options() as options:
             return llsm.analyze(options, audio.astype(np.float32), rate, f0, self.fft)
+
+    def envelope_db(self, features: Features) -> np.ndarray:
+        envelope = np.full((len(features["f0"]), int(features["nspec"])), np.nan)
+        envelope[features["vtmagn_lengths"] > 0] = features["vtmagn"].reshape(-1, envelope.shape[1])
+        return envelope
 
     def synthesize(self, features: Features, rate: int, edit: float) -> np.ndarray:
         from copysynth.systems import llsm

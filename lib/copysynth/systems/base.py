@@ -22,14 +22,18 @@ Synthesis = np.ndarray | tuple[np.ndarray, int]
 class System(Component):
     rate: int | None = Field(None, ge=8000, le=96_000)
     edits: Edits | None = None
-    delay_ms: float = Field(0, ge=0, le=2000)
+    #: How late its outputs are; negative if they are early. If None, see `measures_delay`.
+    delay_ms: float | None = Field(None, ge=-2000, le=2000)
     anchor: bool = False
+    description: str = Field("", max_length=500)
 
-    cosmetic: ClassVar[frozenset[str]] = frozenset({"edits", "anchor", "delay_ms"})
+    cosmetic: ClassVar[frozenset[str]] = frozenset({"edits", "anchor", "delay_ms", "description"})
     shifts_pitch: ClassVar[bool] = True
     #: Without an analysis of its own, `synthesize` is given {"audio": the input}.
     analyzes: ClassVar[bool] = True
     lowest_rate: ClassVar[int] = 8000
+    #: Whether a delay that is not stated is measured for each output and removed.
+    measures_delay: ClassVar[bool] = False
 
     @model_validator(mode="after")
     def _can_do_what_is_asked(self) -> "System":
@@ -43,7 +47,19 @@ class System(Component):
         return edit == 0 or (self.shifts_pitch and (self.edits is None or edit in self.edits))
 
     def declared(self) -> dict[str, Any]:
-        return {"anchor": self.anchor}
+        return {"anchor": self.anchor, "description": self.description or self.summary}
+
+    def delay_rule(self) -> float | str:
+        """Part of each output's identity."""
+        return (
+            "measured, revision 1"
+            if self.measures_delay and self.delay_ms is None
+            else float(self.delay_ms or 0)
+        )
+
+    def bits(self, features: Features) -> float | None:
+        """For a codec, the size of the codes."""
+        return None
 
     def analyze(self, audio: np.ndarray, rate: int) -> Features:
         raise NotImplementedError

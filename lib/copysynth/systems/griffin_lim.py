@@ -16,6 +16,7 @@ class GriffinLim(System):
     momentum: float = Field(0.99, ge=0, le=1)
     seed: int = Field(0, ge=0)
 
+    summary: ClassVar = "Griffin-Lim: keeps the spectrogram's magnitudes, and estimates its phases."
     shifts_pitch: ClassVar = False
     credit: ClassVar = "Fast Griffin-Lim (Perraudin, Balazs and Søndergaard, 2013)"
 

@@ -19,6 +19,7 @@ class Opus(System):
     kind: str = "opus"
     kbps: float = Field(24, ge=LOWEST_KBPS, le=HIGHEST_KBPS)
 
+    summary: ClassVar = "The Opus codec."
     libraries: ClassVar = ("soundfile",)
     shifts_pitch: ClassVar = False
     credit: ClassVar = "Opus (Xiph.Org; BSD-3-Clause) through libsndfile"
@@ -31,6 +32,13 @@ class Opus(System):
     def analyze(self, audio: np.ndarray, rate: int) -> Features:
         coded_rate = next((allowed for allowed in OPUS_RATES if allowed >= rate), OPUS_RATES[-1])
         return {"ogg": np.frombuffer(self._encode(project(audio, rate, coded_rate), coded_rate), np.uint8)}
+
+    def bits(self, features: Features) -> float:
+        """Of the packets, without the Ogg pages around them."""
+        import av
+
+        with av.open(io.BytesIO(features["ogg"].tobytes()), "r") as stream:
+            return 8 * sum(packet.size for packet in stream.demux())
 
     def synthesize(self, features: Features, rate: int, edit: float) -> Synthesis:
         return soundfile.read(io.BytesIO(features["ogg"].tobytes()))

@@ -14,6 +14,9 @@ class Psola(System):
     f0_floor: float = Field(60, ge=30, le=300)
     f0_ceiling: float = Field(600, gt=300, le=1600)
 
+    summary: ClassVar = (
+        "PSOLA: cuts the waveform into pitch periods, and adds them up again at the new spacing."
+    )
     libraries: ClassVar = ("praat-parselmouth",)
     analyzes: ClassVar = False
     credit: ClassVar = "PSOLA in Praat (Boersma and Weenink; GPL-3.0) through Parselmouth"

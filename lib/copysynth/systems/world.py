@@ -26,6 +26,13 @@ class F0System(System):
 
     cost: ClassVar = 0.4
 
+    def warm_up(self) -> None:
+        _pyworld()
+
+    def envelope_db(self, features: Features) -> np.ndarray:
+        """The spectral envelope by frame and frequency, from 0 Hz to half the rate; NaN where there is none."""
+        raise NotImplementedError
+
     def track_f0(self, audio: np.ndarray, rate: int) -> tuple[np.ndarray, np.ndarray]:
         pyworld = _pyworld()
         limits = {"f0_floor": self.f0_floor, "f0_ceil": self.f0_ceiling, "frame_period": self.hop_ms}
@@ -40,6 +47,9 @@ class World(F0System):
     q1: float = -0.15
     d4c_threshold: float = Field(0.85, ge=0, le=1)
 
+    summary: ClassVar = (
+        "WORLD: a vocoder that rebuilds speech from pitch, spectral envelope and aperiodicity."
+    )
     libraries: ClassVar = ("pyworld",)
     lowest_rate: ClassVar = 16_000  # below it WORLD whispers, without an error
     credit: ClassVar = "WORLD (Morise; BSD-3-Clause) as bundled in pyworld"
@@ -51,6 +61,9 @@ class World(F0System):
         fft_size = 2 * (envelope.shape[1] - 1)
         aperiodicity = pyworld.d4c(audio, f0, times, rate, threshold=self.d4c_threshold, fft_size=fft_size)
         return {"f0": f0, "envelope": envelope, "aperiodicity": aperiodicity, "samples": np.array(len(audio))}
+
+    def envelope_db(self, features: Features) -> np.ndarray:
+        return 10 * np.log10(features["envelope"])
 
     def synthesize(self, features: Features, rate: int, edit: float) -> np.ndarray:
         f0 = features["f0"] * pitch_ratio(edit)

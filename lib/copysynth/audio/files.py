@@ -1,0 +1,110 @@
+"""Audio files. FFmpeg decodes them all, because libsndfile misreads several kinds that recorders write."""
+
+import io
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import soundfile
+
+from copysynth.audio.sound import RATES, Sound
+from copysynth.core.errors import Failure
+
+AUDIO_SUFFIXES = set(
+    ".wav .flac .ogg .oga .opus .mp3 .aif .aiff .aifc .sph .m4a .mp4 .aac .webm .mka .caf .au .w64 .wma .wv "
+    ".amr .3gp".split()
+)
+OPTIONS = {
+    # No playlists, which would make FFmpeg open other files.
+    "format_whitelist": "wav,w64,flac,ogg,mp3,aiff,nistsphere,mov,aac,matroska,caf,au,asf,wv,amr",
+    "max_probe_packets": "1",
+}
+STREAMED_SIZE = 0x7FFF_0000  # what a program that streams a WAV file writes in place of its length, or more
+TRUNCATED = "the file is truncated: it holds less audio than its header says"
+
+
+def read_sound(source: Path | io.BytesIO, max_seconds: float) -> Sound:
+    """The first `max_seconds` of a file. Of several channels, the strongest: a mix could cancel."""
+    import av
+
+    if isinstance(source, Path) and not source.is_file():
+        raise Failure(
+            "it is a link to a file that is absent" if source.is_symlink() else "the file is absent"
+        )
+    av.logging.set_level(av.logging.WARNING)
+    av.logging.set_skip_repeated(False)
+    try:
+        with (
+            av.logging.Capture() as log,
+            av.open(
+                f"file:{source}" if isinstance(source, Path) else source,
+                options=OPTIONS,
+            ) as container,
+        ):
+            channels, rate = _decode(container, max_seconds, log)
+    except av.FFmpegError as error:
+        raise Failure(f"the file is empty, truncated or not audio ({error.strerror})") from None
+    if _header_promises_more(source):
+        raise Failure(TRUNCATED)
+    wanted = round(max_seconds * rate)
+    whole, channels = len(channels) <= wanted, channels[:wanted]
+    strongest = int(np.argmax(channels.var(axis=0))) if channels.shape[1] > 1 and len(channels) else 0
+    note = f"channel {strongest + 1} of {channels.shape[1]}, the strongest" if channels.shape[1] > 1 else ""
+    return Sound(np.ascontiguousarray(channels[:, strongest]), rate, whole, note)
+
+
+def _decode(container: Any, max_seconds: float, log: list[Any]) -> tuple[np.ndarray, int]:
+    """Samples by channel, a little past `max_seconds`. The rest is only counted, to see that it is there."""
+    if not container.streams.audio:
+        raise Failure("the file holds no audio")
+    stream = container.streams.audio[0]
+    rate, frames, samples, ticks = stream.codec_context.sample_rate, [], 0, 0
+    if rate not in RATES:
+        raise Failure(f"its rate of {rate} Hz is outside 4 to 384 kHz")
+    stream.codec_context.thread_count = 1
+    for packet in container.demux(stream):
+        ticks += packet.duration or 0
+        for frame in packet.decode() if samples <= max_seconds * rate + 1 else ():
+            frames.append(frame)
+            samples += frame.samples
+    messages = " ".join(message for _, _, message in log)
+    promised = 0 if "Estimating duration" in messages else (stream.duration or 0) * stream.time_base
+    if "ended prematurely" in messages or promised > max(ticks * stream.time_base, samples / rate) + 0.05:
+        raise Failure(TRUNCATED)
+    if len({(frame.sample_rate, frame.layout.nb_channels) for frame in frames}) > 1:
+        raise Failure("its rate or number of channels changes part of the way through")
+    return (_as_floats(frames), frames[0].sample_rate) if frames else (np.zeros((0, 1)), rate)
+
+
+def _as_floats(frames: list[Any]) -> np.ndarray:
+    samples = np.concatenate([frame.to_ndarray() for frame in frames], axis=1)
+    samples = samples.T if frames[0].format.is_planar else samples.reshape(-1, frames[0].layout.nb_channels)
+    if samples.dtype.kind == "f":
+        return samples.astype(np.float64)
+    return samples / 2 ** (8 * samples.itemsize - 1) - (samples.dtype.kind == "u")
+
+
+def _header_promises_more(source: Path | io.BytesIO) -> bool:
+    """FFmpeg plays a WAV or Ogg file that was cut short without a word. libsndfile's log notes it."""
+    if isinstance(source, io.BytesIO):
+        source.seek(0)
+    elif source.suffix.lower() not in (".wav", ".ogg", ".oga", ".opus"):
+        return False
+    try:
+        log = soundfile.info(source).extra_info
+    except soundfile.LibsndfileError:
+        return False
+    sizes = re.search(r"data : (\d+) \(should be (\d+)\)", log)
+    is_short = sizes and int(sizes[2]) < int(sizes[1]) < STREAMED_SIZE
+    return bool(is_short or re.search("lacks an end-of-stream|ended unexpectedly", log))
+
+
+def write_exact_wav(path: Path, audio: np.ndarray, rate: int) -> None:
+    """In the plainest sample format that holds every sample exactly."""
+    integers = np.clip(audio * 32768, -32768, 32767).astype(np.int16)
+    if np.array_equal(integers / 32768, audio):
+        soundfile.write(path, integers, rate, "PCM_16")
+    else:
+        is_single = np.array_equal(audio.astype(np.float32), audio)
+        soundfile.write(path, audio, rate, "FLOAT" if is_single else "DOUBLE")

@@ -1,0 +1,5 @@
+"""The few general figures, under the name that users import them by."""
+
+from copysynth.display.plots import dots, lines, spectrogram
+
+__all__ = ["dots", "lines", "spectrogram"]

@@ -1,0 +1,100 @@
+"""The tables that every kind of run has: its recordings, and the state of each planned result."""
+
+from functools import cached_property
+from typing import ClassVar
+
+import pandas as pd
+
+from copysynth.alignment.ctc import Ctc
+from copysynth.alignment.sphinx import Pocketsphinx
+from copysynth.alignment.whisper import Whisper
+from copysynth.core.errors import counted, some
+from copysynth.corpora.base import UNKNOWN_SPEAKER
+from copysynth.metrics.base import Measure
+from copysynth.plan.model import Place
+from copysynth.runs.run import Run
+from copysynth.runs.states import in_general
+from copysynth.systems import BUILT_IN
+
+
+class Tables:
+    #: The tables that are written to results/.
+    FILES: ClassVar[tuple[str, ...]]
+    scores: pd.DataFrame
+    #: By the name that the tables give each.
+    measures: dict[str, Measure]
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.plan = run, run.plan
+
+    @property
+    def seed(self) -> int | None:
+        """Of the intervals; None if the study has none."""
+        return self.plan.options.seed if self.plan.options.intervals else None
+
+    @cached_property
+    def recordings(self) -> pd.DataFrame:
+        rows = [
+            {
+                "recording": each.id,
+                "speaker": each.speaker,
+                "seconds": each.samples / self.plan.rate,
+                "source_rate": each.source_rate,
+                "whole": each.whole,
+                "notes": "; ".join(each.notes),
+                "sha256": each.master,
+            }
+            for each in self.plan.recordings
+        ]
+        return pd.DataFrame(rows).set_index("recording")
+
+    @cached_property
+    def planned(self) -> pd.DataFrame:
+        """Every planned result with its state. `by` is what makes it, and `cause` is its reason in general."""
+        states = (self.run.states[key.identity] for key in self.plan.keys)
+        rows = [
+            (
+                *key.place,
+                key.component.name,
+                state.status,
+                in_general(state.reason, key.recording),
+                state.inherited,
+            )
+            for key, state in zip(self.plan.keys, states, strict=True)
+        ]
+        return pd.DataFrame(rows, columns=[*Place._fields, "by", "status", "cause", "inherited"])
+
+    @cached_property
+    def missing(self) -> pd.DataFrame:
+        """What is without a value, by cause, commonest first. What only follows from these is left out."""
+        lacking = self.planned[(self.planned["status"] != "measured") & ~self.planned["inherited"]]
+        causes = lacking.groupby(["by", "stage", "status", "cause"], sort=False)["recording"]
+        found = causes.agg(count="size", recordings=lambda names: some(list(names.unique()), 3))
+        return found.sort_values("count", ascending=False, kind="stable").reset_index()
+
+    @property
+    def descriptions(self) -> dict[str, str]:
+        """A line on each system. A plan of format 1 holds none, so a built-in's own stands in."""
+        built_in = {
+            each.model_fields["kind"].default: each.summary
+            for each in (*BUILT_IN, Pocketsphinx, Ctc, Whisper)
+        }
+        return {
+            name: part.declared.description or built_in.get(part.kind, f"Of the kind {part.kind}.")
+            for name, part in self.plan.systems.items()
+        }
+
+    @property
+    def corpus_phrase(self) -> str:
+        known = set(self.recordings["speaker"]) - {UNKNOWN_SPEAKER}
+        speakers = counted(len(known), "speaker") if known else "unknown speakers"
+        size = f"{counted(len(self.recordings), 'recording')} of {speakers} ({self.recordings['seconds'].sum():,.0f} s)"
+        return f"{size} from {self.plan.corpus.name}"
+
+    @property
+    def examples_came_first(self) -> bool:
+        """Whether the examples are still those that were chosen before any result existed."""
+        attempts = self.run.attempts()
+        worked = next((attempt.attempt for attempt in attempts if attempt.counts), len(attempts))
+        later = (change for attempt in attempts if attempt.attempt > worked for change in attempt.changes)
+        return not any(change.startswith(("examples ", "the plan before")) for change in later)

@@ -1,0 +1,90 @@
+"""A run folder belongs to one study. Another study gets a folder of its own, or is refused."""
+
+from itertools import count
+from pathlib import Path
+
+from copysynth.core.errors import InputError, some
+from copysynth.core.files import MARKER, PARTIAL
+from copysynth.core.locations import runs_folder
+from copysynth.plan.model import FORMAT, Plan
+from copysynth.runs.marker import Location, Marker, Owner
+from copysynth.runs.run import Run
+from copysynth.study.request import Order, absolute
+
+
+def folder_for(order: Order) -> Path:
+    """The one that was asked for; or else runs/NAME, runs/NAME-2 and so on, whichever is this study's."""
+    if order.out:
+        _require_own(order, order.out)
+        return order.out
+    runs = absolute(runs_folder())
+    numbered = (runs / (f"{order.name}-{number}" if number > 1 else order.name) for number in count(1))
+    taken = [
+        path
+        for path in sorted(runs.glob("*"))
+        if path.name.startswith(order.name) and (path / MARKER).exists()
+    ]
+    own = (
+        folder
+        for folder in taken
+        if folder.name[len(order.name) :].strip("-0123456789") == "" and _is_own(order, folder)
+    )
+    return next(own, None) or next(folder for folder in numbered if folder not in taken)
+
+
+def create_run_folder(folder: Path) -> None:
+    if (folder / MARKER).exists():
+        return
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, not a folder for a run")
+    names = sorted(
+        path.name for path in folder.glob("*") if path.suffix != PARTIAL and path.name != ".DS_Store"
+    )
+    if names and MARKER not in names:
+        raise InputError(
+            f"{folder} is not a run folder, and holds {some(names)}; choose a new or empty folder with --out"
+        )
+    Marker(format=FORMAT).write(folder)
+
+
+def claimed(order: Order, folder: Path) -> Marker:
+    """The folder's marker, as it should be once this study has been frozen there."""
+    _require_own(order, folder)
+    marker = Marker.read(folder)
+    if marker.format == 1 and (plan := _last_plan(folder)):
+        marker.private |= "--no-audio" in plan.command
+    marker.format, marker.owner = FORMAT, _owner(order, folder)
+    marker.private = marker.private if order.private is None else order.private
+    return marker
+
+
+def _owner(order: Order, folder: Path) -> Owner:
+    corpus = Location.of(order.other_corpus, folder) if order.other_corpus else None
+    return Owner(study=Location.of(order.source, folder), digest=order.source_digest, corpus=corpus)
+
+
+def _is_own(order: Order, folder: Path) -> bool:
+    owner, asking = Marker.read(folder).owner, _owner(order, folder)
+    if owner:
+        return owner.is_same_study(asking) and owner.is_same_corpus(asking)
+    plan = _last_plan(folder)  # format 1 kept no owner, so its corpus and systems have to tell
+    return not plan or (
+        plan.corpus.name == order.study.corpus.about().name
+        and bool(plan.systems.keys() & order.study.systems.keys())
+    )
+
+
+def _require_own(order: Order, folder: Path) -> None:
+    owner = Marker.read(folder).owner if (folder / MARKER).exists() else None
+    if owner and not owner.is_same_study(_owner(order, folder)):
+        raise InputError(
+            f"{folder} belongs to another study, {owner.study.absolute}. Choose another folder with --out. If "
+            f'that is this study under an old name, set "owner" to null in {folder / MARKER}'
+        )
+
+
+def _last_plan(folder: Path) -> Plan | None:
+    try:
+        return Run(folder).plan
+    except InputError:
+        return None

@@ -1,0 +1,94 @@
+"""A study as a user names it, with the command line's changes."""
+
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from copysynth.core.errors import InputError, suggest
+from copysynth.core.hashing import file_digest
+from copysynth.core.locations import STUDIES
+from copysynth.core.settings import Settings, YamlFile
+from copysynth.study.kinds import KINDS
+from copysynth.study.model import Study
+
+#: What a study says about its corpus that holds for another one too.
+KEPT_WITH_OTHER_CORPUS = ("licensed", "max_seconds", "alphabet")
+
+
+class Order(NamedTuple):
+    """A study that has been read, with where it came from and where its run should go."""
+
+    study: Study
+    #: The name of its run folder, unless `out` gives one.
+    name: str
+    #: How to ask for it again, without saying where anything is on this machine.
+    command: list[str]
+    #: The study file, or the name of a built-in study.
+    source: Path | str
+    source_digest: str = ""
+    other_corpus: Path | None = None
+    out: Path | None = None
+    #: True for --no-audio, False for --audio, and None to leave the run as it is.
+    private: bool | None = None
+
+
+class Request(Settings):
+    study: str = "demo"
+    corpus: Path | None = None
+    out: Path | None = None
+    models: Path | None = None
+    private: bool | None = None
+
+    @property
+    def file(self) -> Path:
+        bundled = {path.stem: path for path in STUDIES.glob("*.yml")}
+        path = Path(self.study).expanduser()
+        if not path.is_file() and self.study not in bundled:
+            raise InputError(
+                f"there is no study file or built-in study '{self.study}'; {suggest(self.study, bundled)}"
+            )
+        return path.absolute() if path.is_file() else bundled[self.study]
+
+    def load(self) -> Order:
+        file, name, other = YamlFile(self.file), self.file.stem, None
+        kind, own = KINDS.get(str(file.data.get("kind")), KINDS["vocoder"]), file.data.get("corpus")
+        if self.corpus and not _is_published(own):
+            other = absolute(self.corpus)
+            if not (detected := kind.detect_corpus(other)):
+                raise InputError(f"{other} holds no TextGrids, TIMIT or Buckeye")
+            kept = {key: own[key] for key in KEPT_WITH_OTHER_CORPUS if isinstance(own, dict) and key in own}
+            if detected["kind"] != "textgrid":
+                kept.pop("alphabet", None)
+            if str(kept.get("licensed")).lower() in ("false", "no", "off", "0"):
+                del kept["licensed"]  # said of the study's own corpus, and no permission for another
+            file.data |= {"corpus": kept | detected, "examples": None}
+            name += f"-{other.name if other.is_dir() else other.stem}"
+        elif self.corpus:
+            file.data["corpus"] |= {"path": str(absolute(self.corpus))}
+        study = file.validate(kind.model)
+        study.title = study.title or name
+        if self.models:
+            study.models = absolute(self.models)
+        if study.models and not study.models.is_dir():
+            raise InputError(f"the models' folder {study.models} is absent")
+        is_built_in = self.file.resolve().parent == STUDIES.resolve()
+        command = ["copysynth", "report", self.file.stem if is_built_in else self.file.name]
+        return Order(
+            study=study,
+            name=name,
+            command=command + (["--corpus", absolute(self.corpus).name] if self.corpus else []),
+            source=self.file.stem if is_built_in else self.file.resolve(),
+            source_digest=file_digest(self.file),
+            other_corpus=other and other.resolve(),
+            out=self.out and absolute(self.out),
+            private=self.private,
+        )
+
+
+def _is_published(corpus: Any) -> bool:
+    """For a published corpus, `--corpus` only says where it is."""
+    return isinstance(corpus, dict) and corpus.get("kind") in ("vctk", "timit", "buckeye")
+
+
+def absolute(path: Path) -> Path:
+    return Path(os.path.normpath(path.expanduser().absolute()))

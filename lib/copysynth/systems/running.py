@@ -1,0 +1,60 @@
+"""Calling a system on one recording. Workers and the notebooks' demonstrations both come through here."""
+
+import time
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from copysynth.audio import Features, Sound, project
+from copysynth.core.seeding import seed_globals
+from copysynth.systems.base import System
+from copysynth.systems.external import SavedOutput
+from copysynth.systems.outputs import Output, checked_features, checked_sound, lined_up
+
+
+class Analysis(NamedTuple):
+    features: dict[str, np.ndarray]
+    #: Inside the system alone.
+    seconds: float
+
+
+class Synthesis(NamedTuple):
+    output: Output
+    seconds: float
+
+
+def analyze(system: System, original: Sound) -> Analysis:
+    rate = system.rate or original.rate
+    features, seconds = _timed(system, system.analyze, project(original.audio, original.rate, rate), rate)
+    return Analysis(checked_features(features), seconds)
+
+
+def synthesize(
+    system: System,
+    original: Sound,
+    edit: float,
+    features: Features | None = None,
+    saved: SavedOutput | None = None,
+) -> Synthesis:
+    """From a folder system's `saved` file, from `features`, or from a fresh analysis."""
+    rate = system.rate or original.rate
+    if saved:
+        returned, seconds = saved.read(original.seconds)[:2], 0.0
+    else:
+        if features is None and system.analyzes:
+            features = analyze(system, original).features
+        elif features is None:
+            features = {"audio": project(original.audio, original.rate, rate)}
+        returned, seconds = _timed(system, system.synthesize, features, rate, edit)
+        original = original._replace(whole=True)  # it was given the excerpt, not the whole file
+    delay_ms = system.delay_ms if system.measures_delay else system.delay_ms or 0
+    return Synthesis(
+        lined_up(checked_sound(returned, rate), original, delay_ms, system.measures_delay), seconds
+    )
+
+
+def _timed(system: System, method: Any, *arguments: Any) -> tuple[Any, float]:
+    system.warm_up()
+    seed_globals()
+    began = time.perf_counter()
+    return method(*arguments), time.perf_counter() - began
