@@ -37,11 +37,9 @@ def plain_bands(original: np.ndarray, output: np.ndarray) -> list[float]:
 
 
 def our_bands(original: np.ndarray, outputs: list[np.ndarray]) -> list[list[float]]:
-    reference = BANDS.prepare(original, RATE)
+    reference = BANDS.prepare(original, RATE, RATE)
     results = [BANDS.compare(reference, output, RATE, RATE) for output in outputs]
-    return [
-        [value for part in each["bands"] + each["distances"] for value in part.values()] for each in results
-    ]
+    return [[value for part in each.bands + each.distances for value in part.values()] for each in results]
 
 
 def bands(folder: Path) -> Iterator[str]:

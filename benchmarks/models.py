@@ -123,7 +123,7 @@ def recording(folder: Path) -> Iterator[str]:
         "estoi",
     ]
     study = write_study(folder, RECORDINGS_A_CORE * cores, 4.7, **settings)
-    with attempting(Request(study=str(study), out=folder / "made")) as attempt:
+    with attempting(Request(study=str(study), out=folder / "made").load()) as attempt:
         attempt.live_progress = None
         attempt.work("analysis", "output")
     run, scores = Run(folder / "made"), {}
@@ -140,13 +140,15 @@ def recording(folder: Path) -> Iterator[str]:
 
     def ours() -> None:
         with attempting(
-            Request(study=str(study), out=copytree(run.folder, folder / f"run{next(turn)}")), cores
+            Request(study=str(study), out=copytree(run.folder, folder / f"run{next(turn)}")).load(), cores
         ) as scoring:
             scoring.live_progress = None
             scoring.work("score")
 
     ratio, states = side_by_side(plain, ours, 3), Run(folder / "run0").states
-    difference = max(abs(states[name].record.values["scores"][""] - value) for name, value in scores.items())
+    difference = max(
+        abs(states[name].record.read(dict)["scores"][""] - value) for name, value in scores.items()
+    )
     yield f"{len(scores)} keys on {cores} cores: {ratio}; scores within {difference:.0e}"
     peak = command("report", study, "--out", folder / "whole", "--jobs", 2)[1]
     yield f"peak memory of the whole report on two workers: {peak:.1f} GB"

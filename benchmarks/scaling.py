@@ -6,13 +6,27 @@ from pathlib import Path
 
 from benchmarks.measuring import command, seconds_of, write_study
 from copysynth.plan.freezing import freeze
+from copysynth.plan.keys import Inputs
 from copysynth.plan.vocoder import vocoder_keys
 from copysynth.results import tables_of
 from copysynth.results.export import export_results
 from copysynth.runs.ledger import Record
-from copysynth.runs.locking import create_run_folder, locked
+from copysynth.runs.locking import locked
+from copysynth.runs.owning import create_run_folder
 from copysynth.runs.run import Run
 from copysynth.study.request import Request
+from copysynth.systems.outputs import OutputFacts
+
+MADE_UP = {
+    "analysis": {"feature_bytes": 1},
+    "output": dict.fromkeys(OutputFacts._fields, 0),
+    "bands": {
+        "bands": [{"delta_db": 0}] * 5,
+        "distances": [{}] * 3,
+        "spectrum_db": [],
+        "original_spectrum_db": [],
+    },
+}
 
 
 def _tenfold(folder: Path, sizes: list[tuple[int, float]], **settings: object) -> str:
@@ -54,24 +68,26 @@ def _made_run(folder: Path, count: int) -> None:
             )
         )
     )
-    study = request.load()[0]
-    plan = freeze(study, request, lambda audio: "").plan
+    study = request.load().study
+    plan = freeze(request.load(), lambda audio: "").plan
     plan.recordings = [
         plan.recordings[0].model_copy(update={"id": f"r{n}", "speaker": f"s{n % 100}", "master": str(n)})
         for n in range(count)
     ]
     plan.keys = [
         key
-        for key, _ in vocoder_keys(study, plan.recordings, {p: e.identity for p, e in plan.parts().items()})
+        for key, _ in vocoder_keys(
+            study, Inputs(plan.recordings, {p: e.identity for p, e in plan.parts().items()}, {})
+        )
     ]
     records: dict[str, Record] = {}
     for key in plan.keys:
-        values = {"scores": {"": int(key.identity[:4], 16) / 2**16}, "feature_bytes": 1, "lag_ms": 0}
+        values = MADE_UP.get(key.stage) or {"scores": {"": int(key.identity[:4], 16) / 2**16}}
         made_from = records[key.needs].product if key.needs else ""
         records[key.identity] = Record(
             1,
             key.identity,
-            json.dumps(key[:1] + key[3:]),
+            json.dumps(key.place),
             "measured",
             "",
             json.dumps(values),

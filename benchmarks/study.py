@@ -19,7 +19,7 @@ from copysynth.runs.run import Run
 def inside(out: Path, attempt: int) -> float:
     """The seconds that an attempt's workers spent inside vocoders and metrics, over the cores."""
     records = (record for record in Run(out).records if record.attempt == attempt)
-    return sum(record.seconds for record in records if json.loads(record.key)[0] != "bands") / worker_count(1)
+    return sum(record.seconds for record in records if record.place.stage != "bands") / worker_count(1)
 
 
 def slowest_page(site: Path) -> str:

@@ -2,8 +2,9 @@
 # # Bands
 #
 # These are physical measurements of the unedited outputs, on the stretch that each shares with its original,
-# with no level matching. An output at a lower rate is interpolated, which restores nothing. Where the
-# original was recorded at a lower rate than the study's, both are low-passed there.
+# with no level matching. An output at a lower rate is interpolated, which restores nothing: what shows
+# above its own range is the interpolation's residue. Where the original was recorded at a lower rate than the
+# study's, both are low-passed there.
 
 # %% tags=["parameters"]
 study = ""  # a built-in study, or the path of a study file; by default, demo
@@ -41,10 +42,11 @@ if example := run.example():
     khz = (np.arange(len(found.spectrum_db)) + 0.5) * rate / 2000 / len(found.spectrum_db)
     levels = pd.DataFrame({"original": found.original_spectrum_db, example.system: found.spectrum_db}, khz)
     ax = plots.lines(levels, plt.subplots(figsize=(7.5, 2.8))[1], run.colours)
+    ax.margins(y=0.15)
     for low, band in zip(diagnostics.edges_khz, found.bands, strict=False):
         ax.axvline(low, color="grey", lw=0.6)
         text = f" {number(band['delta_db'], 1, signed=True)} dB" if "delta_db" in band else " missing"
-        ax.text(low, 0.03, text, transform=ax.get_xaxis_transform())
+        ax.text(low, 0.93, text, transform=ax.get_xaxis_transform())
     ax.set(title=f"{example.recording}: the spectra behind each band's figure", xlabel="kHz", ylabel="dB")
     plt.show()
 else:

@@ -162,20 +162,20 @@ kbps = run.outputs.query("edit == 0").groupby("system")["kbps"].mean().dropna()
 rated = run.unedited(complete).query("system in @kbps.index")
 if len(kbps) > 1 and len(rated):
     heading("Quality against bit rate")
-    note("Systems whose names differ only from their first digit on are joined by a line.")
+    note("Systems whose names differ only in their first number are joined by a line.")
     rated = rated.assign(
         kbps=rated["system"].map(kbps),
         family=rated["system"].str.replace(r"(?<=.)[-_ ]?\d[\d.]*", "", n=1, regex=True),
     )
     for name, rows in rated[rated["metric"].map(about["is_main"])].groupby("metric", sort=False):
-        _, ax = plt.subplots(figsize=(3.7, 2.9))
+        _, ax = plt.subplots(figsize=(3.7, 3.2))
         for family, points in rows.sort_values("kbps").groupby("family", sort=False):
             spread = [points["mean"] - points["low"], points["high"] - points["mean"]]
             ax.errorbar(points["kbps"], points["mean"], spread, marker="o", ms=4, lw=1.2, label=family)
         ax.set(title=about.loc[name, "heading"], xscale="log", xlabel="bit rate, kbit/s")
         ax.set(ylabel=f"{about.loc[name, 'better']} is better")
         ax.xaxis.set(major_locator=LogLocator(subs=[1, 2, 5]), major_formatter="{x:g}", minor_formatter="")
-        ax.legend(frameon=False)
+        ax.figure.legend(loc="outside lower center", ncols=2, frameon=False)
     plt.show()
 
 # %%

@@ -26,9 +26,7 @@ lacking = run.missing.query("status != 'unscorable'")
 withheld = run.summary[run.summary["unranked"].str.startswith("withheld")]["metric"].unique()
 if len(lacking):
     labels = series(about.loc[withheld, "label"])
-    warn(
-        "This run is incomplete.", f"So there are no ranks for {labels}, where it matters." if labels else ""
-    )
+    warn("This run is incomplete.", f"That withholds ranks on {labels}." if labels else "")
     bullets(
         f"{row.by} lacks {counted(row.count, 'score' if row.stage == 'score' else 'output')} "
         f"({row.recordings}): {row.cause}."
@@ -38,14 +36,12 @@ if len(lacking):
 for text in [*plan.notices[:5], *(f"{flag.system} {flag.message}" for flag in run.flags.itertuples())]:
     warn(f"{text}.")
 
-bullets(
-    {
-        name: run.descriptions[name]
-        + (f" At {part.settings['rate'] / 1000:g} kHz." if part.settings["rate"] else "")
-        + (" An anchor: it gives the scores a scale, and takes no rank." if part.declared.anchor else "")
-        for name, part in plan.systems.items()
-    }
-)
+alike = {}
+for name, part in plan.systems.items():
+    rate = f" At {part.settings['rate'] / 1000:g} kHz." if part.settings["rate"] else ""
+    anchor = " An anchor: it gives the scores a scale, and takes no rank." * part.declared.anchor
+    alike.setdefault(run.descriptions[name] + rate + anchor, []).append(name)
+bullets({", ".join(names): description for description, names in alike.items()})
 
 # %% [markdown]
 # ## Results
@@ -96,17 +92,21 @@ else:
 
 moved = outputs.query("edit == 0 and delay_ms.abs() > 0").groupby("system", sort=False)["delay_ms"]
 if len(moved):
-    delays = (f"{name} (a median of {number(ms.median(), 1)} ms, on {len(ms):,})" for name, ms in moved)
-    findings.append(f"A delay was removed before scoring from outputs of {series(delays)}.")
+    delays = (f"{len(ms):,} of {name}'s (median {number(ms.median(), 1)} ms)" for name, ms in moved)
+    findings.append(f"Before scoring, a delay was removed from some outputs: {series(delays)}.")
 
 top = run.bands.dropna(subset="delta_db").query("system in @run.contenders").query("low_khz == low_khz.max()")
 if len(top):
     changes = top.groupby("system", sort=False)["delta_db"].agg(["mean", "count"]).sort_values("mean")
+    most = changes["count"].max()
     listed = series(
-        (f"{name} {number(db, 1, True)} dB (on {n:,})" for name, db, n in changes.itertuples()), 5
+        (f"{s} {number(db, 1, True)} dB" + f" (on {n:,})" * (n < most) for s, db, n in changes.itertuples()),
+        5,
     )
     band = f"{top['low_khz'].iloc[0]:g} to {top['high_khz'].iloc[0]:g} kHz"
-    findings.append(f"Mean power from {band}, against the original's: {listed}.")
+    findings.append(
+        f"Mean power from {band}, against the original's, on {counted(most, 'recording')}: {listed}."
+    )
 
 shifts = run.shifts.query("edit != 0")
 if len(shifts):

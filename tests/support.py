@@ -16,7 +16,9 @@ import pytest
 import soundfile
 
 from copysynth.audio import project
+from copysynth.core.hashing import sound_digest
 from copysynth.plan.model import STAGES
+from copysynth.plan.recordings import freeze_recordings
 from copysynth.results import tables_of
 from copysynth.results.export import export_results
 from copysynth.runs.attempt import attempting
@@ -69,10 +71,10 @@ class Desk:
         self.file.write_text(json.dumps(settings, ensure_ascii=False), encoding="utf-8")
         return self
 
-    def run(self, jobs=1, only=None, scheduler=None, out=None):
+    def run(self, jobs=1, only=None, scheduler=None, out=None, redo=(), private=None):
         """All that `copysynth report` does but the notebooks and the site."""
-        request = Request(study=str(self.file), out=out or self.out)
-        with attempting(request, jobs, only, scheduler) as attempt:
+        order = Request(study=str(self.file), out=out or self.out, private=private).load()
+        with attempting(order, jobs, only, scheduler, redo) as attempt:
             attempt.live_progress = None
             attempt.work(*STAGES)
             attempt.close()
@@ -82,6 +84,20 @@ class Desk:
 
     def report(self, *options):
         return [*COMMAND, "report", str(self.file), "--out", str(self.out), *options]
+
+
+def frozen_recordings(corpus, rate=16_000):
+    return freeze_recordings(corpus, corpus.entries(), rate, lambda audio: sound_digest(audio, rate))
+
+
+def published_text(out):
+    """By file, all the text that a run would publish."""
+    paths = [*out.glob("site/**/*.*"), *out.glob("results/*")]
+    return {
+        p: p.read_text()
+        for p in paths
+        if p.suffix not in (".flac", ".png", ".pdf") and "audio" not in p.parent.name
+    }
 
 
 def other_pystoi(folder):

@@ -80,3 +80,11 @@ class Late(Vocoder):
 class Length:
     def score(self, reference, output, rate, edit):
         return len(output) / rate
+
+
+class Unsteady(Vocoder):
+    """No two of its renderings are the same."""
+
+    def synthesize(self, features, rate, edit):
+        audio = super().synthesize(features, rate, edit)
+        return audio + 0.01 * np.random.default_rng().standard_normal(len(audio))

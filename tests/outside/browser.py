@@ -1,18 +1,44 @@
 """Real Chromium, which notes every console error and every request that fails or leaves the site."""
 
+import html
+import os
+import re
 import shutil
+import socket
+import subprocess
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tests.support import finished, wait_for
+
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 needs_chromium = pytest.mark.skipif(CHROMIUM is None, reason="there is no chromium on PATH")
+# Notes each start of a sound: when, where in the clip, for how long, and the sum of its samples.
+LISTENER = """
+window.starts = [];
+const start = AudioBufferSourceNode.prototype.start;
+AudioBufferSourceNode.prototype.start = function (when, offset, duration) {
+    const sum = this.buffer.getChannelData(0).reduce((total, sample) => total + Math.abs(sample), 0);
+    starts.push({when, offset, duration, sum, loop: this.loop && [this.loopStart, this.loopEnd], ended: false});
+    const noted = starts.at(-1);
+    this.addEventListener("ended", () => (noted.ended = true));
+    start.call(this, when, offset, duration);
+};
+"""
+
+
+def started(page, count):
+    """The sounds that have been started, once there are this many."""
+    page.wait_for_function(f"starts.length >= {count}")
+    return page.evaluate("starts")
 
 
 @contextmanager
-def browsing(site, **options):
+def browsing(site, expected=None, **options):
     """`site` is a folder or an address. The page's `visit` opens one of its files."""
     root, faults = site.as_uri() if isinstance(site, Path) else site, []
     with sync_playwright() as playwright:
@@ -21,10 +47,11 @@ def browsing(site, **options):
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("request", lambda r: r.url.startswith((root, "blob:", "data:")) or faults.append(r.url))
+        page.add_init_script(LISTENER)
         page.visit = lambda name: page.goto(f"{root}/{name}")
         yield page
         browser.close()
-    assert faults == []
+    assert [fault for fault in faults if expected is None or expected not in fault] == []
 
 
 def assert_every_page_is_sound(site):
@@ -39,10 +66,72 @@ def assert_every_page_is_sound(site):
                 "Promise.all([...document.images].map(each => (each.loading = 'eager', each.decode())))"
             )
             links = page.evaluate(
-                """[...document.querySelectorAll('[href], [src], [data-high]')]
-                .flatMap(each => ['href', 'src', 'data-high', 'data-pitch', 'data-spectrogram']
-                .map(name => each.getAttribute(name)))"""
+                """[...document.querySelectorAll('[href], [src], [data]')]
+                .flatMap(each => ['href', 'src', 'data'].map(name => each.getAttribute(name)))"""
             )
-            local = {link for link in links if link and not link.startswith(("#", "data:"))}
+            local = {link.partition("#")[0] for link in links if link and not link.startswith(("#", "data:"))}
             assert [link for link in local if not (site / link).is_file()] == []
             assert page.evaluate("window.injected") is None
+
+
+def shown_text(page):
+    """A page's words, without its folded code."""
+    return html.unescape(
+        re.sub(r'<details class="code">.*?</details>|<[^>]+>', "", page.read_text(), flags=re.DOTALL)
+    )
+
+
+def assert_tables_fit(site, folder):
+    if not shutil.which("pdflatex"):
+        pytest.skip("there is no pdflatex on PATH")
+    tables = "".join(path.read_text() + "\\clearpage\n" for path in sorted(site.glob("tables/*.tex")))
+    opening = r"\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document}"
+    (folder / "paper.tex").write_text(f"{opening}\n{tables}\\end{{document}}")
+    status, printed = finished(
+        ["pdflatex", "-interaction=nonstopmode", "paper.tex"], cwd=folder, errors="replace"
+    )
+    assert (tables.count(r"\toprule") > 5, status) == (True, 0), printed[-3000:]
+    assert re.findall(r"Overfull \\hbox.*|Float too large.*", printed) == []
+
+
+@contextmanager
+def jupyterlab(folder):
+    """The address of a real JupyterLab on loopback, with settings of its own."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    own = {f"JUPYTER_{name}_DIR": str(folder / f".{name}") for name in ("CONFIG", "DATA", "RUNTIME")}
+    options = [
+        f"--port={port}",
+        "--ip=127.0.0.1",
+        "--no-browser",
+        "--allow-root",
+        "--IdentityProvider.token=",
+    ]
+    quiet = [
+        "--LabApp.news_url=",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+    ]
+    server = subprocess.Popen(
+        [sys.executable, "-m", "jupyterlab", *options, *quiet, "--expose-app-in-browser"],
+        cwd=folder,
+        env=os.environ | own | {"PATH": f"{sys.prefix}/bin:{os.environ['PATH']}"},
+    )
+
+    def is_listening():
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", port)) == 0
+
+    try:
+        wait_for(is_listening)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def run_all(page):
+    panel = "window.jupyterapp?.shell.currentWidget"
+    page.wait_for_function(f"{panel}?.sessionContext?.session?.kernel?.status === 'idle'", timeout=90_000)
+    assert page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')") is True

@@ -2,8 +2,10 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import jupytext
 import numpy as np
@@ -14,10 +16,18 @@ import soundfile
 
 import copysynth
 from copysynth.runs.run import Run
-from tests.outside.browser import assert_every_page_is_sound, browsing, needs_chromium
+from tests.outside.browser import (
+    assert_every_page_is_sound,
+    assert_tables_fit,
+    browsing,
+    jupyterlab,
+    needs_chromium,
+    run_all,
+    shown_text,
+    started,
+)
 from tests.support import ROOT, finished, serving
 
-PLAYING = "[...document.querySelectorAll('audio')].filter(each => !each.paused)"
 COLUMNS = {
     "scores": "recording speaker system edit metric span status value reason attempt",
     "bands": "recording speaker system low_khz high_khz status delta_db",
@@ -60,13 +70,7 @@ def test_an_install_from_git_reports_on_a_users_folder_without_audio(desk):
     assert finished([command, "init", desk.record(1).folder / "speech"], cwd=desk.folder)[0] == 0
     status, printed = finished([command, "report", "study.yml", "--no-audio"], cwd=desk.folder)
     assert (status, "The site contains no audio." in printed) == (0, True), printed
-    assert {path.suffix for path in desk.folder.glob("runs/study/site/*/*")} == {
-        ".css",
-        ".js",
-        ".svg",
-        ".csv",
-        ".tex",
-    }
+    assert not list(desk.folder.glob("runs/study/site/audio/*"))
 
 
 def test_the_result_files(demo, cli):
@@ -78,29 +82,58 @@ def test_the_result_files(demo, cli):
         ("ljspeech", "measured"),
         ("john", "unscorable"),
     }
-    assert json.loads((demo / "results/results.json").read_text())["format_version"] == 1
+    assert json.loads((demo / "results/results.json").read_text())["format_version"] == 2
     assert cli("verify", demo)[0] == 0
 
 
-def test_the_overview_claims_no_more_than_three_speakers_show(demo):
-    overview = (demo / "site/index.html").read_text()
-    assert all(words in overview for words in ("is synthetic", "scores higher than", "too few speakers"))
-    assert "better" not in overview
-    files = ["index.html", *re.findall(r'(?:src|href)="((?:assets|figures)/[^"]+)', overview)]
-    assert sum((demo / "site" / name).stat().st_size for name in files) < 1_000_000
+def test_the_overview_opens_with_the_question_and_claims_no_more_than_three_speakers_show(demo):
+    overview = shown_text(demo / "site/index.html")
+    order = [
+        "is synthetic",
+        "Does running Apron",
+        "WORLD: a vocoder",
+        "eSTOI",
+        "Against apron24, apron48 is better on ViSQOL",
+    ]
+    assert sorted(order, key=overview.index) == order
+    assert "speak for these speakers only" in overview
+    titles = {re.search("<title>(.*)</title>", path.read_text())[1] for path in demo.glob("site/*.html")}
+    assert len(titles) == 8
 
 
-def test_a_tables_cells_reach_the_page_as_they_were_made(demo):
-    assert (
-        "eSTOI<small>0 to 1 · higher is best · hears to 4.3 kHz</small>"
-        in (demo / "site/compare.html").read_text()
-    )
+def test_the_tables_compile_and_fit_a_two_column_page(demo, tmp_path):
+    assert_tables_fit(demo / "site", tmp_path)
+
+
+@needs_chromium
+def test_a_tables_downloads_are_the_table_shown_and_figures_have_theirs(demo):
+    with browsing(demo / "site") as page:
+        page.visit("compare.html")
+        shown = page.locator(".cs-table").first
+        csv, tex = (
+            demo / "site" / link.get_attribute("href") for link in shown.locator(".cs-download").all()
+        )
+        rows = [row.split("\t") for row in shown.locator("tr").all_inner_texts()]
+        saved = pd.read_csv(csv, dtype=str)
+        assert list(saved) == [heading.replace("\u00a0", " ") for heading in rows[0]]
+        assert [float(row[1]) for row in rows[1:]] == saved.iloc[:, 1].astype(float).tolist()
+        assert rf"\textbf{{{shown.locator('.best').first.inner_text()}}}" in tex.read_text()
+        assert r"eSTOI~$\uparrow$" in tex.read_text()
+        svg, pdf = (
+            demo / "site" / link.get_attribute("href")
+            for link in page.locator(".cs-figure").first.locator("a").all()
+        )
+        assert (">eSTOI<" in svg.read_text(), "fill: #ffffff" in svg.read_text(), pdf.read_bytes()[:4]) == (
+            True,
+            True,
+            b"%PDF",
+        )
 
 
 def test_all_clips_of_a_recording_share_one_gain(demo):
     run, gains = Run(demo), {}
     for address, origin in run.ledger.manifests("site")[-1][1]["clips"].items():
-        if not origin["above_hz"]:
+        if origin["recording"] in run.plan.examples:
             heard, rate = soundfile.read(demo / "site" / address)
             gain = np.abs(heard).max() / np.abs(run.store.get(origin["array"])).max()
             assert (rate, gain) == (
@@ -117,70 +150,187 @@ def test_every_page_is_sound(demo):
     assert_every_page_is_sound(demo / "site")
 
 
+def lit(player):
+    return player.locator(".cs-switches [aria-pressed=true]").evaluate_all(
+        "all => all.map(each => each.firstChild.textContent)"
+    )
+
+
+def press(player, name):
+    player.get_by_role("button", name=name, exact=True).click()
+
+
 @needs_chromium
 @pytest.mark.parametrize("hosted", [False, True])
-def test_audio_advances_and_a_switch_keeps_its_position(demo, hosted):
+def test_a_switch_is_gapless_and_keeps_its_position_up_to_the_end(demo, hosted):
     with (
         serving(demo, ranges=False) as (address, _),
         browsing(f"{address}/site" if hosted else demo / "site") as page,
     ):
         page.visit("listen.html")
-        assert page.evaluate("[...document.querySelectorAll('audio')].every(each => each.readyState === 0)")
-        example = page.locator(".example").filter(has_text="raised by").first
-        example.get_by_role("button", name="Loop").click()
-        example.get_by_role("button", name="Play").click()
-        page.wait_for_function(f"{PLAYING}[0]?.currentTime > 0.5")
-        page.evaluate(
-            """document.addEventListener('play', event => {
-                const before = window.last.currentTime;
-                window.jump = Math.abs(event.target.currentTime - before);
-            }, true)"""
-        )
-        for key, heard in (("3", "world48, unedited"), ("e", "world48, −3 semitones"), ("h", None)):
-            page.evaluate(f"window.last = {PLAYING}[0]; window.jump = null")
-            example.press(key)
-            page.wait_for_function("window.jump !== null")
-            assert page.evaluate("window.jump") < 0.1
-            assert page.evaluate(f"{PLAYING}.map(each => [each.ariaLabel, each.loop])") == [[heard, True]]
+        player = page.locator(".cs-player").first
+        seconds = float(player.get_by_label("Position").get_attribute("max"))
+        player.get_by_label("Position").fill(f"{seconds - 0.1:.2f}".rstrip("0").rstrip("."))
+        press(player, "Loop")
+        press(player, "Play")
+        assert started(page, 1)[0]["offset"] == pytest.approx(seconds - 0.1, abs=0.01)
+        for count, (key, heard) in enumerate(
+            [("3", "unedited"), ("e", "−3 semitones"), ("0", "unedited")], 2
+        ):
+            player.press(key)
+            before, after = started(page, count)[-2:]
+            assert after["offset"] == pytest.approx(
+                (before["offset"] + after["when"] - before["when"]) % seconds, abs=1e-4
+            )
+            assert lit(player) == ["original" if key == "0" else "world48", heard]
+        sums = [sound["sum"] for sound in started(page, 4)]
+        assert (sums[0] == sums[3], len(set(sums))) == (True, 3)
+        press(page.locator(".cs-player").nth(1), "Play")
+        page.wait_for_function("starts.length === 5 && starts.filter(each => !each.ended).length === 1")
+        assert player.get_by_role("button", name="Play").is_visible()
 
 
 @needs_chromium
-def test_abx_gives_the_tally_and_its_chance(demo):
-    with browsing(demo / "site") as page:
+def test_a_clip_that_does_not_load_is_never_lit(demo):
+    with (
+        serving(demo) as (address, _),
+        browsing(f"{address}/site", expected="Failed to load resource") as page,
+    ):
         page.visit("listen.html")
-        example = page.locator(".example").first
-        example.get_by_role("button", name="Blind ABX trial").click()
-        for is_right in (True, True, False, True):
-            example.get_by_role("button", name="X", exact=True).click()
-            page.wait_for_function(f"{PLAYING}.length === 1")
-            is_original = page.evaluate(f"{PLAYING}[0].ariaLabel").startswith("original")
-            assert not example.locator(".spectrum img").is_visible()
-            example.get_by_role("button", name=f"X is {'A' if is_original == is_right else 'B'}").click()
-        assert re.fullmatch(r"3 of 4 right\..* 0\.313\.", example.locator(".tally").inner_text())
+        player = page.locator(".cs-player").first
+        page.route(
+            f"**/{player.get_by_label('apron24', exact=True).get_attribute('src')}",
+            lambda route: route.abort(),
+        )
+        press(player, "Loop")
+        press(player, "Play")
+        started(page, 1)
+        press(player, "apron24")
+        assert "apron24 could not be loaded" in player.get_by_role("alert").inner_text()
+        assert (lit(player), len(started(page, 1))) == (["original", "unedited"], 1)
+
+
+@needs_chromium
+def test_a_region_loops_and_zooms_and_no_energy_is_drawn_above_a_clips_range(demo):
+    brightest = """canvas => Math.max(...canvas.getContext('2d').getImageData(0, 0, canvas.width, 127).data.filter((_, n) => n % 4 === 0 && n % 44 === 0))"""
+    with browsing(demo / "site") as page:
+        page.visit("listen.html#system=apron24&edit=unedited")
+        player = page.locator(".cs-player").first
+        box, seconds = (
+            player.locator(".cs-stage").bounding_box(),
+            float(player.get_by_label("Position").get_attribute("max")),
+        )
+        page.mouse.move(box["x"] + box["width"] / 4, box["y"] + 50)
+        page.mouse.down()
+        page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 50)
+        page.mouse.up()
+        press(player, "Play")
+        assert started(page, 1)[0]["loop"] == pytest.approx([seconds / 4, seconds / 2], abs=0.01)
+        assert (lit(player)[0], player.locator("canvas").evaluate(brightest)) == ("apron24", 0)
+        press(player, "Zoom in")
+        times = [float(text.split()[0]) for text in player.locator(".cs-axis span").all_inner_texts()]
+        assert seconds / 4 - 0.01 <= min(times) < max(times) <= seconds / 2 + 0.01
+        press(player, "apron48")
+        started(page, 2)
+        assert player.locator("canvas").evaluate(brightest) > 50
+
+
+@needs_chromium
+def test_a_dot_leads_to_its_audio_or_to_why_there_is_none(demo):
+    heard = {clip["recording"] for clip in Run(demo).ledger.manifests("site")[-1][1]["clips"].values()}
+    with browsing(demo / "site") as page:
+        for recording in (Run(demo).plan.examples[0], min(set(Run(demo).recordings) - heard)):
+            page.visit("score.html")
+            figure = next(frame for frame in page.frames if frame.url.endswith(".svg"))
+            figure.locator(f"a[*|href*='recording={recording}&system=world48']").dispatch_event("click")
+            page.wait_for_url("**/listen.html#*")
+            if recording in heard:
+                page.locator(
+                    f"[data-recording={recording}] [aria-pressed=true]", has_text="world48"
+                ).wait_for()
+            else:
+                assert "plays only the examples and the worst" in page.get_by_role("alert").inner_text()
+
+
+@needs_chromium
+def test_abx_between_two_systems_gives_a_tally_that_survives_a_reload(demo):
+    with browsing(demo / "site", has_touch=True) as page:
+        page.visit("listen.html")
+        player = page.locator(".cs-player").first
+        player.get_by_role("button", name="Blind test").tap()
+        player.get_by_label("Clip A").select_option(label="apron48")
+        player.get_by_label("Clip B").select_option(label="world48")
+        for trial, is_right in enumerate((True, True, False, True), 1):
+            press(player, "A")
+            started(page, 2 * trial - 1)
+            press(player, "X")
+            a, x = started(page, 2 * trial)[-2:]
+            assert (player.locator("canvas").is_visible(), lit(player)) == (False, [])
+            press(player, f"X is {'A' if (a['sum'] == x['sum']) == is_right else 'B'}")
+        page.reload()
+        player.get_by_role("button", name="Blind test").tap()
+        assert re.fullmatch(r"3 of 4 right\..* 0\.313\.", player.locator(".cs-tally").inner_text())
 
 
 @needs_chromium
 def test_plain_players_remain_without_javascript(demo):
     with browsing(demo / "site", java_script_enabled=False) as page:
         page.visit("listen.html")
-        assert page.locator(".example audio:visible").count() == 30
+        assert page.locator(".cs-player").first.locator("audio:visible").count() == 10
 
 
-@pytest.mark.parametrize(("name", "shown"), [("explore", "data:audio/"), ("bands", "data:image/svg")])
-def test_a_notebook_runs_as_it_is_in_jupyters_own_kernel(demo, monkeypatch, name, shown):
+@needs_chromium
+def test_the_notebooks_in_jupyterlab(demo, tmp_path, cli):
+    assert cli("notebooks", tmp_path / "mine")[0] == 0
+    shutil.copytree(demo, tmp_path / "copy")
+    source = tmp_path / "mine/listen.py"
+    source.write_text(source.read_text().replace('out = ""', f'out = "{tmp_path}/copy"'))
+    subprocess.run([sys.executable, "-m", "jupytext", "--quiet", "--sync", source], check=True)
+    before = source.read_text(), Run(demo).fingerprint
+    with (
+        jupyterlab(tmp_path) as address,
+        browsing(address, expected="", viewport={"width": 1300, "height": 900}) as page,
+    ):
+        page.visit("lab/tree/copy/notebooks/bands.ipynb?reset")
+        page.wait_for_function(
+            "[...document.querySelectorAll('.jp-OutputArea img')].some(each => each.naturalWidth)"
+        )
+        run_all(page)
+        cell = page.locator(".cs-table td.number").first
+        assert cell.evaluate("each => getComputedStyle(each).borderBottomWidth") == "1px"
+
+        page.visit("lab/tree/mine/listen.ipynb?reset")
+        run_all(page)
+        press(page.locator(".cs-player").first, "Play")
+        assert started(page, 1)[0]["sum"] > 100
+        with page.expect_response(
+            lambda response: response.request.method == "PUT" and "listen.ipynb" in response.url
+        ):
+            page.keyboard.press("Control+s")
+    assert (source.read_text(), Run(tmp_path / "copy").fingerprint) == before
+    assert not list(tmp_path.glob("copy/notebooks/*.py"))
+    assert not [path for path in demo.glob("notebooks/*.ipynb") if str(demo.parent) in path.read_text()]
+
+
+def test_the_explore_notebook_runs_in_jupyters_own_kernel(demo, monkeypatch):
     monkeypatch.setenv("COPYSYNTH_RUNS", str(demo.parent))
     monkeypatch.setenv("PATH", f"{sys.prefix}/bin", prepend=":")
-    before = Run(demo).fingerprint
+    notebook = jupytext.read(ROOT / "notebooks/explore.py")
     executed = papermill.execute_notebook(
-        jupytext.read(ROOT / f"notebooks/{name}.py"), None, progress_bar=False
+        notebook, None, kernel_name="python3", language="python", progress_bar=False, cwd=ROOT / "notebooks"
     )
-    assert shown in json.dumps(executed)
-    assert Run(demo).fingerprint == before
+    assert "data:audio/" in json.dumps(executed)
+
+
+def test_no_notebook_shadows_a_module():
+    assert [path.stem for path in ROOT.glob("notebooks/**/*.py") if find_spec(path.stem)] == []
 
 
 def test_open_run(demo):
     run = copysynth.open_run(demo)
     assert run.waveform("john_1", "apron24", -3)[1] == 24_000
     assert run.worst("estoi")["value"].iloc[0] == run.scores.query("metric == 'estoi'")["value"].min()
+    trial = run.try_system("john_1", {"kind": "noise", "seed": np.int64(3)}, np.int64(0))
+    assert trial.scores["status"].tolist() == ["measured"]
     with pytest.raises(copysynth.InputError, match="did you mean 'world48'"):
         run.waveform("john_1", "world")

@@ -1,17 +1,22 @@
 """Real Hugging Face models: the alignment demo on one voice, and word error."""
 
+import re
 import shutil
 
 import pandas as pd
 import pytest
 
+from copysynth.alignment.ctc import Ctc
+from copysynth.alignment.whisper import Whisper
 from copysynth.components.downloads import hub_files
 from copysynth.core.errors import Unavailable
 from copysynth.core.locations import STUDIES
+from copysynth.metrics import WordError
 from copysynth.results.alignment import F1
 from copysynth.results.selecting import select
-from tests.outside.browser import assert_every_page_is_sound, browsing, needs_chromium
+from tests.outside.browser import assert_every_page_is_sound, browsing, needs_chromium, started
 from tests.support import COMMAND, finished, speech, write_audio
+from tests.unit.test_golden import assert_golden, name_of
 
 WHISPER = "openai/whisper-tiny"
 
@@ -58,9 +63,16 @@ def test_its_examples_play(aligned):
     assert_every_page_is_sound(aligned / "site")
     with browsing(aligned / "site") as page:
         page.visit("boundaries.html")
-        assert page.locator(".aligned").first.locator(".lane").count() == 7
-        page.locator(".aligned img").first.click(position={"x": 200, "y": 20})
-        page.wait_for_function("document.querySelector('audio').currentTime > 1")
+        player = page.locator(".cs-player").first
+        assert player.locator(".cs-lane").count() == 7
+        word = player.locator(".cs-units button").nth(1)
+        start, end = map(float, re.findall(r"\d+\.\d+", word.get_attribute("title")))
+        word.click()
+        sound = started(page, 1)[0]
+        assert [sound["offset"], sound["duration"]] == pytest.approx([start, end - start], abs=1e-3)
+        width = word.bounding_box()["width"]
+        player.get_by_role("button", name="Zoom in").click()
+        assert word.bounding_box()["width"] == pytest.approx(2 * width, abs=1)
 
 
 def test_word_error_says_what_it_was_counted_against(desk):
@@ -68,6 +80,37 @@ def test_word_error_says_what_it_was_counted_against(desk):
     write_audio(desk.folder / "speech/ljspeech_1.wav", speech(6, seconds=6))
     (desk.folder / "speech/cut.txt").write_text("Words that the excerpt does not hold.")
     (desk.folder / "speech/ljspeech_1.txt").write_text("She sells FRESH bread, at the station on Saturdays!")
-    scores = desk.study(metrics=[{"kind": "wer", "model": WHISPER}]).run().scores.set_index("recording")
+    scores = desk.study(metrics=[{"kind": "wer", "model": WHISPER}]).run().scores
+    assert (
+        select(scores, system="original")["value"].tolist() == select(scores, system="copy")["value"].tolist()
+    )
+    scores = select(scores, system="copy").set_index("recording")
+    assert "station" in scores.loc["ljspeech_1", "text"]
     assert scores["basis"].to_dict() == {"cut": "original's recognition", "ljspeech_1": "transcript"}
     assert scores["value"].tolist() == pytest.approx([0, 100 / 9])
+
+
+def loaded(component):
+    component.bind(component.gather(None))
+    return component
+
+
+@pytest.mark.parametrize("component", [Ctc(), Whisper(model=WHISPER), WordError(model=WHISPER)], ids=name_of)
+def test_a_revision_keeps_its_output(component):
+    assert_golden(loaded(component))
+
+
+@pytest.mark.parametrize(
+    ("language", "transcript", "heard", "error"),
+    [
+        ("english", "He left (after lunch) today.", "he left after lunch today", 0),
+        ("hi", "दिन", "दान", 100),
+        ("Chinese", "今天天气很好", "今天天气很热。", 100 / 6),
+    ],
+)
+def test_word_error_in_other_scripts(monkeypatch, language, transcript, heard, error):
+    monkeypatch.setattr(WordError, "transcribe", lambda self, audio: heard)
+    metric = loaded(WordError(model=WHISPER, language=language))
+    assert metric.score(metric.prepare(None, 16_000, transcript), None, 16_000, 0).value == pytest.approx(
+        error
+    )

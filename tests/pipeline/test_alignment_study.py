@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -46,14 +47,18 @@ def test_saved_and_command_aligners_and_what_failure_costs(desk):
     }
     tables = desk.study(kind="alignment", corpus=CORPUS, conditions=["clean"], systems=systems).run()
     board = select(tables.alignment, tier="word", measure=F1).set_index("system")
-    assert board["rank"].fillna(0).to_dict() == {"perfect": 1, "partly": 2, "even": 3, "absent": 0}
+    assert board["rank"].isna().all()  # while one system has not run
+    del systems["absent"]
+    tables = desk.study(kind="alignment", corpus=CORPUS, conditions=["clean"], systems=systems).run()
+    board = select(tables.alignment, tier="word", measure=F1).set_index("system")
+    assert board["rank"].to_dict() == {"perfect": 1, "partly": 2, "even": 3}
     assert (board.loc["perfect", "value"], board.loc["partly", "failed"]) == (1, 1)
     deleted = select(tables.alignment, system="partly", measure="edits.del")["value"].item()
     assert deleted == len(gold["slt_4"].words)
     assert set(select(tables.alignment, tier="phone")["system"]) == {"perfect"}
     assert "slt_4 typo" in tables.plan.notices[0]
     assert select(tables.outputs, system="even")["problems"].str.contains("out of range").all()
-    assert gates(tables) == ["fail", "pass", "fail", "pass"]  # the gold's origin is unstated; one condition
+    assert gates(tables) == ["fail", "pass", "does not apply", "pass"]  # the gold's origin is unstated
 
 
 def test_the_gates_see_a_system_that_never_heard_the_conditions(desk):
@@ -80,7 +85,7 @@ def test_a_licensed_corpus_keeps_its_audio_and_words_to_itself(desk):
     corpus = {"kind": "buckeye", "path": str(make_buckeye(desk.folder / "buckeye"))}
     tables = desk.study(kind="alignment", corpus=corpus, systems={"ps": "pocketsphinx"}).run()
     assert {len(tables.run.sound(key).audio) for key in tables.run.keys("condition")} == {16_000}
-    assert tables.plan.options["site_audio"] is False
+    assert tables.plan.options.site_audio is False
     assert "a b c d" not in (desk.out / "results/results.json").read_text()
 
 
@@ -91,3 +96,28 @@ def test_timing_as_a_vocoder_measure(desk):
     tables = desk.study(corpus={"kind": "csv", "path": "list.csv"}, metrics=["timing"]).run()
     assert select(tables.scores, recording="slt_1")["value"].tolist() == [1, 0, 1, 0]
     assert set(select(tables.scores, recording="slt_2")["status"]) == {"unscorable"}
+
+
+def test_a_codec_that_failed_is_not_charged_to_the_aligners(desk):
+    (desk.folder / "coded").mkdir()
+    for number in (1, 2, 3):
+        shutil.copy(desk.folder / f"corpus/slt_{number}.flac", desk.folder / "coded")
+    systems = {"perfect": {"kind": "folder", "path": "corpus/{recording}.TextGrid"}}
+    codecs = {"coded": {"kind": "folder", "path": "coded"}}
+    tables = desk.study(
+        kind="alignment", corpus=CORPUS, conditions=["clean"], codecs=codecs, systems=systems
+    ).run()
+    board = select(tables.alignment, tier="word", measure=F1).set_index("condition")
+    assert board["value"].fillna(-1).to_dict() == {"clean": 1, "coded": -1}
+    assert (board.loc["coded", "failed"], "condition was not made for 1" in board.loc["coded", "note"]) == (
+        0,
+        True,
+    )
+
+
+def test_too_many_unknown_phones_leave_that_tier_unscored(desk):
+    systems = {"wrong": {"kind": "folder", "path": "corpus/{recording}.TextGrid", "alphabet": "ipa"}}
+    tables = desk.study(kind="alignment", corpus=CORPUS, conditions=["clean"], systems=systems).run()
+    board = select(tables.alignment, measure=F1).set_index("tier")
+    assert board["value"].fillna(-1).to_dict() == {"word": 1, "phone": -1}
+    assert re.search(r"unknown labels: .*ax \(\d+\)", board.loc["phone", "note"])

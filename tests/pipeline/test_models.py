@@ -128,5 +128,5 @@ def test_the_vctk_study_measures_28_keys_a_recording_as_its_models_arrive(desk, 
         tables = desk.run(jobs=2)
     shutil.rmtree(desk.folder / "cache")
     assert (tables.run.coverage(), len(work_of(tables, 2))) == ({"measured": 28}, 25)
-    assert all("not the published checkpoint" in tables.measures[name]["label"] for name in weights)
+    assert all("not the published checkpoint" in tables.measures[name].label for name in weights)
     assert sorted(select(tables.summary, metric="utmosv2", edit=3)["rank"]) == [1, 2, 3]

@@ -10,7 +10,7 @@ TOLERANCES = {"estoi": 0.0005, "band": 0.01, "log": 0.01, "convergence": 0.0005}
 
 @needs_shared
 def test_the_sample_agrees_with_the_oracle_and_absent_models_cost_only_their_keys(desk):
-    systems = Request(study="vctk").load()[0].systems
+    systems = Request(study="vctk").load().study.systems
     tables = desk.study(
         corpus={"kind": "csv", "path": str(SHARED / "vctk-sample/recordings.csv")},
         rate=48_000,

@@ -45,9 +45,14 @@ def test_the_docs_show_the_examples_as_they_are():
     assert [path.name for path in ROOT.glob("docs/examples/*.*") if path.read_text() not in page] == []
 
 
-def test_an_ignored_edit_and_an_undeclared_lag_are_flagged(desk):
+def test_an_ignored_edit_and_a_lag_that_is_left_in_are_flagged(desk):
     late = plugin("Late") | {"edits": [0]}
-    systems = {"world": "world", "lazy": plugin("Vocoder"), "late": late, "declared": late | {"delay_ms": 20}}
+    systems = {
+        "world": "world",
+        "lazy": plugin("Vocoder"),
+        "late": late | {"delay_ms": 0},
+        "declared": late | {"delay_ms": 20},
+    }
     tables = desk.record(1).study(systems=systems, edits=[0, 3]).run()
     assert tables.flags[["system", "kind"]].to_numpy().tolist() == [["lazy", "edit"], ["late", "lag"]]
     shifted = select(tables.summary, metric="pitch.voicing", edit=3).set_index("system")
@@ -59,8 +64,8 @@ def test_an_ignored_edit_and_an_undeclared_lag_are_flagged(desk):
 
 def test_saved_outputs_that_are_narrow_short_or_absent(desk):
     original = speech(6, 48_000, 2)
-    for name in ("narrow", "short", "absent"):
-        write_audio(desk.folder / f"speech/{name}.wav", original, 48_000)
+    for gain, name in enumerate(("narrow", "short", "absent"), 1):
+        write_audio(desk.folder / f"speech/{name}.wav", original / gain, 48_000)
     write_audio(desk.folder / "out/narrow.wav", project(original, 48_000, 16_000))
     write_audio(desk.folder / "out/short.wav", original[:48_000], 48_000)
     systems = {"saved": {"kind": "folder", "path": "out/{recording}.wav"}}
@@ -75,7 +80,8 @@ def test_a_commands_words_reach_no_shell_and_its_last_line_is_the_reason(desk):
     (desk.folder / "tool.py").write_text("import sys\nsys.exit(f'no such flag {sys.argv[1]}')")
     run = ["python", "tool.py", "$(touch ran); `touch ran`", "{input}", "{output}"]
     scores = desk.record(1).study(systems={"tool": {"kind": "command", "run": run}}).run().scores
-    assert scores["reason"].item().endswith(f"exited with status 1: no such flag {run[2]}")
+    assert scores["reason"].item().endswith("exited with status 1: no such flag [argument]")
+    assert run[2] in next(desk.out.glob("logs/*")).read_text()
     assert not (desk.folder / "ran").exists()
 
 

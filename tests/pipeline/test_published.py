@@ -8,6 +8,7 @@ from copysynth.plan.model import Recording
 from copysynth.results.published import EXAMPLE_SAMPLES, beside_published
 from copysynth.results.vocoder import VocoderTables
 from copysynth.runs.ledger import Record
+from copysynth.runs.marker import Marker
 from copysynth.runs.run import Run
 from copysynth.runs.states import State
 from copysynth.study.request import Request
@@ -22,11 +23,13 @@ def shown(desk, monkeypatch, samples=None, **changes):
         for name, count in (lengths | (samples or {})).items()
     ]
     monkeypatch.setattr("copysynth.plan.freezing.freeze_recordings", lambda *_: recordings)
+    monkeypatch.setattr("copysynth.corpora.Vctk.entries", lambda _: [])
     request = Request(
         study=str(desk.study(**yaml.safe_load((STUDIES / "vctk.yml").read_text()) | changes).file)
     )
     run = Run.__new__(Run)
-    run.plan = freeze(request.load()[0], request, None).plan
+    run.plan = freeze(request.load(), None).plan
+    run.marker = Marker(format=2)
     scored = State("measured", record=Record(1, "", "", "measured", value='{"scores": {"": 0.5}}'))
     run.states = {key.identity: scored if key.stage == "score" else State("not_run") for key in run.plan.keys}
     return beside_published(VocoderTables(run)).set_index(["measure", "system"])

@@ -5,6 +5,9 @@ from importlib import metadata
 
 import pytest
 
+from copysynth.cli.console import reused_plugins
+from copysynth.results.selecting import select
+from copysynth.runs.pruning import prune
 from tests.support import Desk, other_pystoi, plugin, speech, work_of, write_audio
 
 SYSTEMS = {
@@ -33,7 +36,7 @@ def desk(finished_desk, tmp_path):
 def redone(desk):
     tables = desk.run()
     assert tables.run.is_complete
-    return {work[1:] for work in work_of(tables, 2)}, " ".join(tables.run.attempts()[-1]["changes"])
+    return {work[1:] for work in work_of(tables, 2)}, " ".join(tables.run.attempts()[-1].changes)
 
 
 def test_nothing_changed_opens_no_attempt(desk):
@@ -72,7 +75,7 @@ def test_a_changed_library_version(desk, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", site)
     tables = desk.run()
     assert [stage for stage, _, _ in work_of(tables, 2)] == ["score"] * 6
-    assert f"metric estoi: pystoi {before} → 9.0" in tables.run.attempts()[-1]["changes"]
+    assert f"metric estoi: pystoi {before} → 9.0" in tables.run.attempts()[-1].changes
 
 
 def test_one_more_metric_is_only_its_own_work(desk):
@@ -87,3 +90,70 @@ def test_one_worker_or_two_give_the_same_values(tmp_path):
     assert set(one.scores["status"]) == {"measured"}
     for name in ("scores", "bands", "spectra"):
         assert getattr(one, name).equals(getattr(two, name))
+
+
+def test_redo_makes_one_system_afresh_once_and_reuse_is_named(desk):
+    tables = desk.run(redo=["mine"])
+    assert {work[1:] for work in work_of(tables, 2)} == {("r0", "mine"), ("r1", "mine")}
+    assert reused_plugins(tables.run, 2) == []
+    again = desk.run().run
+    assert (len(again.attempts()), "results of mine." in reused_plugins(again, None)[0]) == (2, True)
+
+
+@pytest.mark.parametrize("fault", ["unsteady", "broken"])
+def test_finished_scores_stand_when_a_pruned_waveform_cannot_be_made_again(tmp_path, fault):
+    desk, systems = (
+        Desk(tmp_path).record(),
+        {"mine": plugin("Unsteady" if fault == "unsteady" else "Vocoder")},
+    )
+    before = desk.study(systems=systems, examples=[]).run().scores
+    prune(desk.out)
+    if fault == "broken":
+        (tmp_path / "broken").touch()
+    scores = desk.study(systems=systems, examples=[], metrics=["estoi", "mcd"]).run().scores
+    assert select(scores, metric="estoi").reset_index(drop=True).equals(before)
+    assert select(scores, metric="mcd")["reason"].str.contains("--redo mine").all()
+    (tmp_path / "broken").unlink(missing_ok=True)
+    assert desk.run(redo=["mine"] if fault == "unsteady" else []).run.coverage() == {"measured": 4}
+
+
+def test_torch_is_seeded_for_each_call(tmp_path):
+    (tmp_path / "net.py").write_text(
+        "class Net:\n"
+        "    def analyze(self, audio, rate): return {'audio': audio}\n"
+        "    def synthesize(self, features, rate, edit):\n"
+        "        import torch\n"
+        "        return features['audio'] + 0.01 * torch.randn(len(features['audio'])).numpy()\n"
+    )
+    run = Desk(tmp_path).record().study(systems={"net": {"kind": "python", "object": "net.py:Net"}}).run().run
+    first, second = (run.sound(key).audio - run.original(key.recording).audio for key in run.keys("output"))
+    assert first == pytest.approx(second, abs=1e-9)
+
+
+def test_folders_with_absolute_paths_and_one_pattern_stay_apart(tmp_path):
+    for name, gain in (("a", 0.5), ("b", 0.25)):
+        write_audio(tmp_path / name / "r0.wav", gain * speech(0))
+    systems = {name: {"kind": "folder", "path": f"{tmp_path}/{name}/{{recording}}.wav"} for name in "ab"}
+    outputs = Desk(tmp_path).record(1).study(systems=systems).run().outputs
+    assert outputs["level_db"].tolist() == pytest.approx([-6.02, -12.04], abs=0.01)
+
+
+def test_exported_inputs_outputs_and_copies_do_not_enlarge_the_corpus(desk, cli):
+    assert cli("export-inputs", desk.out, desk.folder / "speech/inputs")[0] == 0
+    shutil.copy(desk.folder / "speech/s0/r0.wav", desk.folder / "speech/s1/twin.wav")
+    shutil.copytree(desk.folder / "out", desk.folder / "speech/out")
+    plan = desk.study(systems={"saved": {"kind": "folder", "path": "speech/out/{recording}.wav"}}).run().plan
+    assert [recording.id for recording in plan.recordings] == ["r0", "r1"]
+    assert plan.notices == ["1 duplicate left out, so that the audio counts once: twin is the same as r0"]
+
+
+def test_a_run_folder_belongs_to_one_study(tmp_path, cli, monkeypatch):
+    monkeypatch.setenv("COPYSYNTH_RUNS", str(tmp_path / "runs"))
+    for name in ("a", "b"):
+        (tmp_path / name).mkdir()
+        Desk(tmp_path / name).record(1).study()
+    for number, name in enumerate("abab"):
+        assert cli("export-inputs", tmp_path / name / "study.yml", tmp_path / f"inputs{number}")[0] == 0
+    assert sorted(path.name for path in (tmp_path / "runs").iterdir()) == ["study", "study-2"]
+    status, printed = cli("report", tmp_path / "b/study.yml", "--out", tmp_path / "runs/study")
+    assert (status, "belongs to another study" in printed, "--out" in printed) == (2, True, True)

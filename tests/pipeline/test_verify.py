@@ -4,6 +4,7 @@ import zipfile
 from contextlib import closing
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import copysynth
@@ -129,5 +130,31 @@ def test_a_run_of_the_first_format_opens_whole(tmp_path, cli, kind, keys):
         archive.extractall(tmp_path)
     run = copysynth.open_run(tmp_path / kind)
     assert cli("verify", tmp_path / kind) == (0, "No fault found.\n")
-    assert run.scores["value"].count() == keys
+    stored = pd.read_csv(tmp_path / kind / "results/scores.csv")
+    assert cli("render", tmp_path / kind)[0] == 0
+    assert cli("verify", tmp_path / kind) == (0, "No fault found.\n")
+    rendered = pd.read_csv(tmp_path / kind / "results/scores.csv")
+    assert (rendered[stored.columns].equals(stored), run.scores["value"].count()) == (True, keys)
     assert np.ptp(run.waveform(run.plan.examples[0])[0]) > 0.1
+
+
+def zeroed(page):
+    return lambda data: data[: 4096 * page] + bytes(4096) + data[4096 * (page + 1) :]
+
+
+@pytest.mark.parametrize(
+    ("damage", "keeps"),
+    [(zeroed(0), True), (zeroed(2), True), (lambda data: data[:-6000], None), (lambda data: b"", False)],
+    ids=["header", "plans", "cut short", "emptied"],
+)
+def test_a_damaged_ledger_keeps_what_can_be_read(desk, cli, damage, keeps):
+    before, ledger = tables_of(Run(desk.out)).scores, desk.out / "ledger.sqlite"
+    checksums = {record.checksum for record in Run(desk.out).records}
+    ledger.write_bytes(damage(ledger.read_bytes()))
+    status, printed = cli("status", desk.out)
+    assert (status, "Run `copysynth report`" in printed) == (2, True)
+    tables = desk.run()
+    assert tables.scores["value"].equals(before["value"])
+    is_first = [record.attempt == 1 and record.checksum in checksums for record in tables.run.records]
+    assert not keeps or is_first == [True] * 16
+    assert bool(list(desk.out.glob("damaged-1/ledger.sqlite"))) == (keeps is not False)

@@ -145,3 +145,24 @@ def test_odd_times_are_reported_and_kept(tmp_path):
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, name, text, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path / name, text)
+
+
+def test_googles_diarised_words_come_once_and_speechmatics_entities_are_kept(tmp_path):
+    said = [{"word": w, "startTime": f"{n}s", "endTime": f"{n + 1}s"} for n, w in enumerate(["one", "two"])]
+    parts = [said[:1], said[1:], [word | {"speakerTag": 1} for word in said]]
+    google = {"results": [{"alternatives": [{"words": each}]} for each in parts]}
+    assert read(tmp_path / "u.json", json.dumps(google), "google")["u"].words == [
+        ("one", 0, 1),
+        ("two", 1, 2),
+    ]
+    spoken = [alternatives("word", start_time=n, end_time=n + 1) for n in (0, 1)]
+    entity = alternatives("entity", start_time=0, end_time=2, spoken_form=spoken)
+    assert len(read(tmp_path / "u.json", json.dumps({"results": [entity]}), "speechmatics")["u"].words) == 2
+
+
+def test_a_textgrids_comments_are_no_times_and_latin_1_is_named(tmp_path):
+    grid = '"ooTextFile" "TextGrid" 0 1 1 "IntervalTier" "words" 0 1 1\n0.1 ! was 5 "ms"\n0.3!\n"café!"'
+    assert read(tmp_path / "u.TextGrid", grid)["u"].words == [("café!", 0.1, 0.3)]
+    (tmp_path / "u.TextGrid").write_text(grid, encoding="latin-1")
+    with pytest.raises(InputError, match=r"Latin-1.*choose UTF-8"):
+        read_alignments(tmp_path / "u.TextGrid")

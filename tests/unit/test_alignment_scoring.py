@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks import plain_scorer
-from copysynth.alignment.ctc import best_path
+from copysynth.alignment.ctc import Ctc, best_path
 from copysynth.alignment.formats import read_alignments
 from copysynth.alignment.intervals import Transcription
 from copysynth.alignment.phones import fold, join_closures
@@ -104,3 +105,44 @@ def test_digits_accents_and_punctuation_are_spoken():
 def test_ctc_puts_a_blank_between_equal_letters():
     wants_the_letter = np.log(np.full((3, 2), [0.1, 0.9]))
     assert best_path(wants_the_letter, np.array([1, 1]), blank=0).tolist() == [1, 2, 3]
+
+
+def timed(labels):
+    return [(label, n, n + 1) for n, label in enumerate(labels)]
+
+
+@pytest.mark.parametrize(
+    ("tier", "plain", "other", "alphabet"),
+    [
+        ("word", ["well", "it's", "café"], [" Well,", "“It’s”", "cafe\u0301."], "arpabet"),
+        ("phone", ["K", "AE1", "sil"], ["K_B", "AE1_I", "SIL_S"], "arpabet"),
+        ("phone", "T IY CH N OW AY K D L".split(), "tʰ i: t͡ʃ ɲ ˈow aj cʷ d̪ ɫ̩".split(), "ipa"),
+    ],
+)
+def test_other_spellings_of_the_same_labels_score_perfectly_on_either_side(tier, plain, other, alphabet):
+    a, b = (
+        {"u": Transcription(**{f"{tier}s": timed(x)}, alphabet=y)}
+        for x, y in ((plain, "arpabet"), (other, alphabet))
+    )
+    assert [score_alignments(*sides)[tier]["label_f1"]["f1"] for sides in ((a, b), (b, a))] == [1, 1]
+
+
+def test_unknown_phones_are_listed_and_over_one_in_a_hundred_leave_the_tier_unscored():
+    def scored(unknown):
+        output = Transcription(None, timed(["zz"] * unknown + ["aa"] * (100 - unknown)))
+        return score_alignments({"u": Transcription(None, timed(["aa"] * 100))}, {"u": output})
+
+    assert (scored(1)["phone"]["edits"]["sub"], scored(1)["unknown_phones"]["hypothesis"]) == (1, {"zz": 1})
+    assert (scored(2)["phone"], "zz (2)" in scored(2)["unscored"]["phone"]) == (None, True)
+    assert scored(1)["phone"]["label_f1"]["f1_ci95"] == [None, None]  # one utterance gives no interval
+
+
+def test_ctc_takes_a_blank_token_over_the_padding(monkeypatch):
+    vocabulary = {"<blank>": 0, "<pad>": 1, "a": 2, "b": 3, "|": 4}
+    tokenizer = SimpleNamespace(get_vocab=lambda: vocabulary, pad_token_id=1, word_delimiter_token="|")
+    heard = np.log(0.9 * np.eye(4)[[0, 0, 2, 0, 0, 0, 3, 0]] + [0.02, 0.001, 0.02, 0.02])
+    monkeypatch.setattr(
+        Ctc, "loaded", (None, tokenizer, SimpleNamespace(config=SimpleNamespace(vocab_size=4)))
+    )
+    monkeypatch.setattr(Ctc, "emissions", lambda self, audio: (heard, 1))
+    assert Ctc().align(None, ["a", "b"]).words == [("a", 2, 3), ("b", 6, 7)]

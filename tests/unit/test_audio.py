@@ -1,3 +1,6 @@
+from types import SimpleNamespace
+
+import av
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,7 +10,7 @@ from scipy.signal import stft
 from copysynth.audio import read_sound, stft_magnitudes, write_exact_wav
 from copysynth.core.errors import Failure
 from copysynth.core.hashing import sound_digest
-from tests.support import speech, write_audio
+from tests.support import SHARED, needs_shared, speech, write_audio
 
 FORMATS = [
     ("a.wav", "PCM_U8", None, 1 / 128),
@@ -62,3 +65,44 @@ def test_magnitudes_are_scipys(samples, window):
     audio = np.random.default_rng(samples).standard_normal(samples)
     expected = np.abs(stft(audio, nperseg=window, noverlap=window - window // 4)[2]).T
     np.testing.assert_allclose(stft_magnitudes(audio, window), expected, atol=1e-6)
+
+
+def encoded(path, format, codec, **options):
+    """Written as to a pipe, so that the encoder cannot go back and note the length."""
+    with (
+        path.open("wb") as file,
+        av.open(SimpleNamespace(write=file.write), "w", format, options=options) as out,
+    ):
+        stream = out.add_stream(codec, 48_000, layout="mono")
+        frame = av.AudioFrame.from_ndarray(speech(0, 48_000, 2)[None].astype(np.float32), "flt", "mono")
+        frame.sample_rate = 48_000
+        out.mux([*stream.encode(frame), *stream.encode(None)])
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "format", "codec", "options"),
+    [
+        ("a.mp3", "mp3", "libmp3lame", {"write_xing": "0"}),
+        ("a.flac", "flac", "flac", {}),
+        ("a.webm", "webm", "libopus", {}),
+        ("a.m4a", "ipod", "aac", {"movflags": "empty_moov"}),
+    ],
+)
+def test_files_that_recorders_write_are_read_whole(tmp_path, name, format, codec, options):
+    assert read_sound(encoded(tmp_path / name, format, codec, **options), 6).seconds == pytest.approx(
+        2, abs=0.06
+    )
+
+
+def test_a_wav_whose_sizes_were_left_at_zero_is_whole(tmp_path):
+    data = bytearray(write_audio(tmp_path / "a.wav", speech()).read_bytes())
+    data[4:8] = data[40:44] = bytes(4)
+    (tmp_path / "b: 1%d.wav").write_bytes(data)
+    assert len(read_sound(tmp_path / "b: 1%d.wav", 6).audio) == len(speech())
+
+
+@needs_shared
+def test_real_recorders_files():
+    seconds = [read_sound(path, 6).seconds for path in (SHARED / "user-files/audio").iterdir()]
+    assert seconds == pytest.approx([4.06] * 7, abs=0.045)

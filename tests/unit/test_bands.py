@@ -14,7 +14,7 @@ def tone(hz, amplitude):
 
 
 def compared(original, output, source_rate=RATE):
-    return BANDS.compare(BANDS.prepare(original, RATE), output, RATE, source_rate)
+    return BANDS.measure(original, output, RATE, source_rate)._asdict()
 
 
 def test_the_band_rule_by_hand():

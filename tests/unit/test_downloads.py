@@ -6,7 +6,7 @@ from copysynth.components.downloads import Checkpoint
 from copysynth.core.errors import Failure, InputError, Unavailable
 from copysynth.metrics import Ecapa
 from copysynth.plan.parts import freeze_component
-from copysynth.runs.worker import load
+from copysynth.runs.worker import Bench
 from tests.support import serving
 
 WEIGHTS = b"weights" * 1000
@@ -48,6 +48,7 @@ def test_what_cannot_be_had_names_the_remedy_which_works(tmp_path):
 def test_a_worker_refuses_a_model_that_changed_after_freezing(tmp_path):
     (tmp_path / "m.ckpt").write_bytes(WEIGHTS)
     frozen = freeze_component(Ecapa(checkpoints=[Checkpoint(path=tmp_path / "m.ckpt")]), None)
+    load = Bench().load
     assert load(frozen) is frozen.component
     (tmp_path / "m.ckpt").write_bytes(WEIGHTS[1:])
     with pytest.raises(Failure, match="another SHA-256 than when the study was frozen"):

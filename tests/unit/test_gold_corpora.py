@@ -4,9 +4,8 @@ import pytest
 
 from copysynth.corpora.buckeye import Buckeye, chunks
 from copysynth.corpora.timit import Timit
-from copysynth.plan.recordings import freeze_recordings
 from copysynth.study.request import Request
-from tests.support import speech, write_audio
+from tests.support import frozen_recordings, speech, write_audio
 
 
 def make_timit(root, case=str.upper, sound=".wav"):
@@ -33,17 +32,19 @@ def make_buckeye(root):
 )
 def test_timits_splits_and_times(tmp_path, case, sound):
     make_timit(tmp_path / "data", case, sound)
-    assert {split: Timit(path=tmp_path, split=split).ids() for split in ("core", "dev", "train")} == {
+    assert {
+        split: [*dict(Timit(path=tmp_path, split=split).listing())] for split in ("core", "dev", "train")
+    } == {
         "core": ["mdab0_sx49"],
         "dev": ["faks0_si943"],
         "train": ["mabc0_sx1"],
     }
-    (recording,) = freeze_recordings(Timit(path=tmp_path), 16_000, lambda audio: "")
+    (recording,) = frozen_recordings(Timit(path=tmp_path))
     assert (recording.samples, recording.gold.words) == (19_200, [("two", 3051 / 16_000, 0.5625)])
 
 
 def test_a_buckeye_chunk_is_padded_with_silence_only_and_rebased(tmp_path):
-    (recording,) = freeze_recordings(Buckeye(path=make_buckeye(tmp_path)), 16_000, lambda audio: "")
+    (recording,) = frozen_recordings(Buckeye(path=make_buckeye(tmp_path)))
     assert (recording.cut, recording.samples, recording.text) == ((4800, 40_000), 16_000, "a b c d")
     assert recording.gold.phones == [("ah", 0.2, 0.4), ("b", 0.4, 0.6), ("s", 0.6, 0.8), ("d", 0.8, 1.0)]
     assert Buckeye(path=tmp_path, split="dev").entries() == []
@@ -73,6 +74,6 @@ def test_buckeyes_chunking(word, phone, seconds, expected):
 def test_init_and_the_built_in_study_find_the_corpus(desk, cli, kind, make):
     corpus = make(desk.folder / "corpus")
     assert cli("init", corpus, "--out", desk.file, "--musan", desk.folder)[0] == 0
-    study = Request(study=str(desk.file)).load()[0]
+    study = Request(study=str(desk.file)).load().study
     assert (study.corpus.kind, study.corpus.about().licensed, study.musan) == (kind, True, desk.folder)
     assert cli("plan", kind, "--corpus", corpus)[1].endswith("\n40 keys\n")

@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 
 from copysynth import metrics, systems
+from copysynth.alignment.aligner import Aligner
 from copysynth.alignment.conditions import DEGRADATIONS, Degradation
 from copysynth.alignment.sphinx import Pocketsphinx
 from copysynth.audio import Sound
 from copysynth.metrics.bands import Bands
-from copysynth.runs.stages import synthesize
+from copysynth.systems.running import synthesize
 from tests.support import DATA, speech
 
-# Those with weights from elsewhere are held to their makers' code or known words instead.
+# Those from the model hub are in tests/outside. The three published models are held to their makers' code.
 METRICS = [
     metrics.DistillMos,
     metrics.Visqol,
@@ -47,24 +48,31 @@ def output_of(component):
     damaged = original + 0.3 * np.roll(original, rate // 30)
     if isinstance(component, systems.System):
         return levels(
-            synthesize(component, Sound(original, rate), 3 * component.shifts_pitch, None, None).audio
+            synthesize(component, Sound(original, rate), 3 * component.shifts_pitch).output.sound.audio
         )
     if isinstance(component, Degradation):
         return levels(component.apply(original, component.choose("master", len(original))))
-    if isinstance(component, Pocketsphinx):
-        return [end for _, _, end in component.align(original, TEXT.split()).words]
+    if isinstance(component, Aligner):
+        found = (
+            component.align(original, TEXT.split()) if component.track == 1 else component.recognise(original)
+        )
+        return [end for _, _, end in found.words]
     if isinstance(component, Bands):
-        result = component.compare(component.prepare(original, rate), damaged, rate, rate)
-        return [value for part in result["bands"] + result["distances"] for value in part.values()]
+        result = component.measure(original, damaged, rate, rate)
+        return [value for part in result.bands + result.distances for value in part.values()]
     score = component.score(component.prepare(original, rate, TEXT), damaged, rate, 0)
-    return list(score.values()) if isinstance(score, dict) else [score]
+    return [getattr(part, "value", part) for part in (score.values() if isinstance(score, dict) else [score])]
 
 
-@pytest.mark.parametrize("component", COMPONENTS, ids=name_of)
-def test_a_revision_keeps_its_output(component):
+def assert_golden(component):
     golden = json.loads((DATA / "golden.json").read_text())
     # Levels are held to the 0.01 dB by which compilers and processors may differ.
     tolerance = 0.01 if isinstance(component, systems.System) else 0.0005
     assert output_of(component) == pytest.approx(
         golden[f"{name_of(component)} {component.revision}"], abs=tolerance
     )
+
+
+@pytest.mark.parametrize("component", COMPONENTS, ids=name_of)
+def test_a_revision_keeps_its_output(component):
+    assert_golden(component)

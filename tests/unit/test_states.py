@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from copysynth.plan.freezing import components_of
+from copysynth.plan.keys import Inputs
 from copysynth.plan.model import Part, Plan, Recording
 from copysynth.plan.vocoder import vocoder_keys
 from copysynth.runs.ledger import Record
@@ -26,9 +27,11 @@ def plan_of(systems, edits, metrics, count):
         metrics=metrics,
         check_edits=False,
     )
-    recordings = [Recording(id=n, speaker="", master=n, samples=1, source_rate=1) for n in "xyz"[:count]]
+    recordings = [Recording(id=n, speaker="", master=n, samples=1, source_rate=48_000) for n in "xyz"[:count]]
     identities = {place: component.kind for place, component in components_of(study).items()}
-    plan = Plan.model_construct(systems={}, keys=[k for k, _ in vocoder_keys(study, recordings, identities)])
+    plan = Plan.model_construct(
+        systems={}, keys=[k for k, _ in vocoder_keys(study, Inputs(recordings, identities, {}))]
+    )
     for role, name in identities:
         getattr(plan, role)[name] = Part.model_construct(unavailable=None)
     return plan
@@ -39,7 +42,7 @@ def test_every_key_is_planned_exactly_once(systems, edits, metrics, count):
     keys = plan_of(systems, edits, metrics, count).keys
     outputs = sum(1 if kind == "opus" else len(edits) for kind in systems.values())
     each = {"estoi": len(systems), "ecapa": len(systems) + outputs, "utmosv2": outputs + 1}
-    assert len({key[:1] + key[3:] for key in keys}) == len(keys)
+    assert len({key.place for key in keys}) == len(keys)
     assert Counter(key.metric for key in keys if key.metric) == {name: count * each[name] for name in metrics}
 
 

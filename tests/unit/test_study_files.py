@@ -10,7 +10,7 @@ CLEAN = (
 
 def load(desk, text):
     desk.file.write_bytes(text.encode())
-    return Request(study=str(desk.file)).load()[0]
+    return Request(study=str(desk.file)).load().study
 
 
 @pytest.mark.parametrize(
@@ -70,8 +70,8 @@ def test_bands_suit_the_rate(desk, rate, edges):
 
 
 def test_another_corpus_replaces_the_demos_whole(desk):
-    study, folder = Request(study="demo", corpus=desk.record().folder / "speech").load()
-    assert (folder.name, study.corpus.kind, study.corpus.about().synthetic) == (
+    order = Request(study="demo", corpus=desk.record().folder / "speech").load()
+    assert (order.name, order.study.corpus.kind, order.study.corpus.about().synthetic) == (
         "demo-speech",
         "folder",
         False,
@@ -84,3 +84,11 @@ def test_init_writes_a_study_that_runs_and_overwrites_nothing(desk, cli):
     tables = desk.run(jobs=2)
     assert (tables.plan.rate, set(tables.scores["status"])) == (22_050, {"measured"})
     assert cli("init", corpus, "--out", desk.file)[0] == 2
+
+
+@pytest.mark.parametrize(
+    "listed", ["{kind: pitch, spans: [common]}", "{kind: pitch, name: f0, spans: [common]}"]
+)
+def test_pitch_on_the_common_span_does_not_switch_the_edit_check_off(desk, listed):
+    metrics = load(desk, CLEAN.replace("estoi", listed)).metrics
+    assert [metric.title for metric in metrics if "full" in metric.spans] == ["pitch"]

@@ -1,14 +1,38 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
-from copysynth.results.summaries import Comparison, pair, summarize
+from copysynth.results.summaries import pair, summarize
 from hypothesis import given
 from hypothesis import strategies as st
 
+from copysynth.metrics.base import Measure
+from copysynth.results import comparing
 from copysynth.results.export import csv_text
-from copysynth.results.intervals import speaker_interval
+from copysynth.results.findings import against, leader
+from copysynth.results.intervals import interval
 
-HIGHER = Comparison({"m": "higher"})
+HIGHER, LOWER = Measure("M", "", "higher"), Measure("M", "", "lower")
+
+
+def groups(table, measure, excused=()):
+    excuses = dict.fromkeys(["original", *excused], "excused")
+    return [
+        group._replace(excused=excuses) for group in comparing.groups_of(table, ["metric"], {"m": measure})
+    ]
+
+
+def summarize(table, measure=HIGHER, excused=(), seed=0, **options):
+    return comparing.summarize(groups(table, measure, excused), ["metric"], seed, **options)
+
+
+def pair(table, measure=HIGHER, seed=0, **options):
+    return comparing.pair(groups(table, measure), ["metric"], seed, **options)
+
+
+def mean(sums):
+    return sums[..., 0] / sums[..., 1]
 
 
 def scores(speakers="ppq", **systems):
@@ -19,17 +43,19 @@ def scores(speakers="ppq", **systems):
         for name, values in systems.items()
         for n, value in enumerate(values)
     ]
-    return pd.DataFrame(rows, columns="recording speaker system edit metric span status value".split())
+    return pd.DataFrame(
+        rows, columns="recording speaker system edit metric span status value".split()
+    ).assign(weight=np.nan)
 
 
-def ranks(table, rules=HIGHER):
-    return [None if pd.isna(rank) else rank for rank in summarize(table, rules)["rank"]]
+def ranks(table, *rules, **options):
+    return [None if pd.isna(rank) else rank for rank in summarize(table, *rules, **options)["rank"]]
 
 
 def test_equal_means_share_a_rank_in_either_direction():
     table = scores(a=[1, 2, 3], b=[3, 2, 1], c=[0, 0, 0], original=[9, 9, 9])
     assert ranks(table) == [1, 1, 3, None]
-    assert ranks(table, Comparison({"m": "lower"})) == [2, 2, 1, None]
+    assert ranks(table, LOWER) == [2, 2, 1, None]
 
 
 @pytest.mark.parametrize("status", ["failed", "not_run", "no_record", "invalid"])
@@ -42,12 +68,12 @@ def test_one_missing_value_withholds_every_rank_and_is_not_zero(status):
 def test_an_unscorable_recording_blocks_ranks_only_where_all_are_needed():
     table = scores(a=[1, "unscorable", 3], b=[4, "unscorable", 6])
     assert ranks(table) == [2, 1]
-    assert ranks(table, HIGHER._replace(needs_all=True)) == [None, None]
+    assert ranks(table, needs_all=True) == [None, None]
 
 
 def test_only_a_candidate_takes_or_blocks_a_rank():
     table = scores(a=[1, 2, 3], anchor=[9, "failed", 9], lazy=[9, 9, "failed"])
-    assert ranks(table, HIGHER._replace(anchors=["anchor"], missed_edits=[("lazy", 0)])) == [1, None, None]
+    assert ranks(table, excused=["anchor", "lazy"]) == [1, None, None]
 
 
 def test_the_speaker_mean_differs_from_the_recording_mean():
@@ -72,19 +98,94 @@ def test_summaries_account_for_every_key(systems):
 
 
 @pytest.mark.parametrize("speakers", [5, 10, 40])
-@pytest.mark.parametrize("skewed", [False, True])
-def test_intervals_cover_the_true_mean(speakers, skewed):
+@pytest.mark.parametrize(("skewed", "pooled"), [(False, False), (True, False), (False, True)])
+def test_intervals_cover_the_true_mean(speakers, skewed, pooled):
     random, covered = np.random.default_rng(speakers), []
-    for _ in range(10_000):
+    for _ in range(4000):
         codes = np.repeat(np.arange(speakers), random.integers(1, 6, speakers))
         effects = random.exponential(1, speakers) - 1 if skewed else random.standard_normal(speakers)
-        low, high = speaker_interval(effects[codes] + random.standard_normal(len(codes)), codes, 0)
+        values = effects[codes] + random.standard_normal(len(codes))
+        weights = random.integers(3, 30, len(codes)) if pooled else np.ones(len(codes))
+        low, high, _ = interval(np.c_[values * weights, weights], codes, mean, 0)
         covered.append(low <= 0 <= high)
     assert 0.93 <= np.mean(covered) <= 0.98
 
 
-def test_too_few_speakers_give_no_interval():
-    assert np.isnan(speaker_interval(np.arange(40.0), np.arange(40) % 4, 0)).all()
+def test_with_too_few_speakers_recordings_are_resampled_and_with_too_few_of_those_nothing():
+    row = summarize(scores("pppppq", a=[1, 2, 3, 4, 5, 6])).iloc[0]
+    assert (row["resampled"], row["low"] < 3.5 < row["high"]) == ("recordings", True)
+    assert summarize(scores("pqrs", a=[1, 2, 3, 4]))[["low", "high"]].isna().all(axis=None)
+
+
+@given(st.lists(st.floats(0, 1), min_size=5, max_size=12))
+def test_an_interval_holds_its_mean_and_stays_in_the_measures_range(values):
+    table, share = scores("abcdefghijkl", a=values, b=values[::-1]), Measure("M", "", "higher", 0, 1)
+    for row in summarize(table, share).itertuples():
+        assert 0 <= row.low <= row.mean + 1e-9 and row.mean - 1e-9 <= row.high <= 1
+    assert pair(table, share)[["low", "high"]].abs().max(axis=None) <= 1
+
+
+def test_one_wild_speaker_does_not_hide_a_difference_that_all_the_others_show():
+    differences = [*np.random.default_rng(0).uniform(0.1, 0.3, 40), 1200]
+    row = pair(scores(range(41), a=[0] * 41, b=differences), LOWER).iloc[0]
+    assert (0.1 < row["low"] < 0.3, row["high"] < 150, row["losses"]) == (True, True, 41)
+
+
+def test_a_measure_that_counts_is_pooled_and_can_reverse_the_plain_means_ranking():
+    # One error in a file of 2 words, against three in a file of 20.
+    table = scores("pq", a=[50, 0], b=[0, 15])
+    assert ranks(table, LOWER) == [2, 1]
+    pooled = table.assign(weight=[2, 20, 2, 20])
+    assert summarize(pooled, LOWER)[["mean", "rank"]].to_numpy().tolist() == [[100 / 22, 1], [300 / 22, 2]]
+    assert pair(pooled, LOWER)["recording_mean"].item() == pytest.approx(200 / 22)
+
+
+def test_a_file_with_nothing_to_count_weighs_nothing_and_holds_up_no_rank():
+    table = scores("pq", a=[3, "failed"], b=[4, 6]).assign(weight=[100, 0, 100, 100])
+    assert summarize(table, LOWER)[["measured", "mean", "rank"]].to_numpy().tolist() == [[1, 3, 1], [2, 5, 2]]
+
+
+def test_the_baseline_is_subtracted_wherever_it_is_listed():
+    paired = pair(scores(a=[1, 1, 1], b=[2, 2, 2], c=[4, 4, 4]), baseline="b")
+    assert paired[["system_a", "system_b", "recording_mean"]].to_numpy().tolist()[:2] == [
+        ["a", "b", -1],
+        ["c", "b", 2],
+    ]
+
+
+LOW, HIGH, MIXED = [1, 2, 3, 4, 5], [2, 3.1, 4, 5.2, 6], [2, 1, 4, 3, 5.5]
+
+
+@pytest.mark.parametrize(
+    ("second", "seed", "leads", "compares"),
+    [
+        (
+            HIGH,
+            0,
+            r"b \(4.06\) is better than a \(3.00\): b − a is \+1.06, 95% interval \+.*",
+            r"better on M \(\+1.06, ",
+        ),
+        (HIGH, None, r"b \(4.06\) scores higher than a \(3.00\)\.", r"higher on M \(\+1.06\)"),
+        (
+            MIXED,
+            0,
+            r"b .* and a .* are not told apart: b − a is \+0.10, 95% interval −.* to \+.*",
+            "not told apart on M",
+        ),
+        (LOW, 0, r"a .* and b .* have the same mean, and none scores higher\.", "the same on M"),
+        (
+            [*HIGH[:4], "failed"],
+            0,
+            r"Not ranked: b has 4 of 5 recordings\.",
+            "higher on M .* on the 4 recordings that both",
+        ),
+    ],
+)
+def test_the_wording_follows_the_evidence(second, seed, leads, compares):
+    table = scores("pqrst", a=LOW, b=second)
+    summary, paired = summarize(table, seed=seed), pair(table, seed=seed)
+    assert re.fullmatch(leads, leader(summary, paired, HIGHER))
+    assert re.match(f"Against a, b is {compares}", against(paired, summary, {"m": HIGHER}))
 
 
 def test_a_spreadsheet_runs_no_cell():

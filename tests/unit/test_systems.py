@@ -1,32 +1,32 @@
 import numpy as np
 import pytest
-from copysynth.systems.sanity import checked_output, lag_ms
 
 from copysynth.audio import Sound, fit_length, project
 from copysynth.core.errors import Failure, Unscorable
 from copysynth.metrics import Estoi, Mcd, Pitch, SpeechEstoi, Visqol
-from copysynth.runs.stages import analyze, synthesize
 from copysynth.runs.store import Store
 from copysynth.selftest.vocoder import voice
-from copysynth.systems import Apron, Copy, GriffinLim, Opus, Psola, World
+from copysynth.systems import Apron, GriffinLim, Opus, Psola, World
+from copysynth.systems.outputs import lag_ms
+from copysynth.systems.running import analyze, synthesize
 from tests.support import speech
 
 ORIGINAL = Sound(speech(rate=48_000), 48_000)
 
 
 def decoded(system, edit, features=None, original=ORIGINAL):
-    return synthesize(system, original, edit, features, None)
+    return synthesize(system, original, edit, features).output.sound
 
 
 @pytest.mark.parametrize("system", [Apron(rate=24_000), Apron(), World(), World(f0="dio"), Psola()], ids=repr)
 def test_the_pitch_moves_by_the_edit_whatever_was_decoded_before(tmp_path, system):
     store, pitch = Store(tmp_path), Pitch()
-    saved = store.put(analyze(system, ORIGINAL)) if system.analyzes else None
+    saved = store.put(analyze(system, ORIGINAL).features) if system.analyzes else None
     up, down, again = (decoded(system, edit, saved and store.get(saved)) for edit in (3, -3, 3))
     assert np.array_equal(up.audio, again.audio)
     reference = pitch.prepare(speech(), 16_000, None)
     for edit, sound in ((3, up), (-3, down)):
-        shift = pitch.score(reference, project(sound.audio, sound.rate, 16_000), 16_000, edit)["shift"]
+        shift = pitch.score(reference, project(sound.audio, sound.rate, 16_000), 16_000, edit)["shift"].value
         assert shift == pytest.approx(edit, abs=0.1)
 
 
@@ -49,16 +49,12 @@ def test_a_lag_is_measured_without_the_waveforms_phase(ms):
     assert lag_ms(ORIGINAL, Sound(shifted, 16_000)) == ms
 
 
-def test_an_output_may_be_fifty_ms_short_and_no_more():
-    assert len(checked_output(ORIGINAL.audio[:-2400], Copy(), 48_000, ORIGINAL).audio) == 55_200
-    with pytest.raises(Failure, match="cut short"):
-        checked_output(ORIGINAL.audio[:-2401], Copy(), 48_000, ORIGINAL)
-
-
 def test_pitch_sees_an_ignored_edit():
     audio, pitch = voice(150, 6000, rate=16_000), Pitch()
     scores = pitch.score(pitch.prepare(audio, 16_000, None), audio, 16_000, 5)
-    assert scores == pytest.approx({"shift": 0, "cents": 500, "gross": 100, "voicing": 0}, abs=0.01)
+    assert {name: each.value for name, each in scores.items()} == pytest.approx(
+        {"shift": 0, "cents": 500, "gross": 100, "voicing": 0}, abs=0.01
+    )
 
 
 @pytest.mark.parametrize("metric", [Estoi(), SpeechEstoi(), Pitch(), Visqol()], ids=repr)

@@ -4,10 +4,8 @@ from unittest.mock import patch
 import pytest
 
 from copysynth.core.errors import InputError
-from copysynth.core.hashing import sound_digest
 from copysynth.corpora.vctk import Vctk
-from copysynth.plan.recordings import freeze_recordings
-from tests.support import serving, speech, write_audio
+from tests.support import frozen_recordings, serving, speech, write_audio
 
 IDS = ["p225_001", "p225_004", "p315_002", "p315_003", "s5_001", "s5_002"]
 
@@ -35,7 +33,7 @@ def zipped(folder, target, zip64=False):
 def frozen(folder, **settings):
     (folder / "list.csv").write_text("Recording,Frames 5ms\np225_001,201.0\np315_002,201\ns5_002,201\n")
     corpus = Vctk(**{"recordings": folder / "list.csv"} | settings)
-    return freeze_recordings(corpus, 48_000, lambda audio: sound_digest(audio, 48_000))
+    return frozen_recordings(corpus, 48_000)
 
 
 def test_the_zip_and_a_nested_folder_give_the_same_recordings(tmp_path):

@@ -70,9 +70,18 @@ def figure_html(figure: Figure) -> Html:
         "PDF", title, "pdf", embedded(pdf, "application/pdf")
     )
     markup = Markup(
-        '<figure class="cs-figure"><img src="{}" alt="{}" width="{}" height="{}"><figcaption>{}</figcaption></figure>'
+        '<figure class="cs-figure{}"><img src="{}" alt="{}" width="{}" height="{}"><figcaption>{}</figcaption></figure>'
     )
-    return Html(markup.format(address, ". ".join(filter(None, words))[:1500], width, height, files))
+    return Html(
+        markup.format(
+            " cs-picture" * any(ax.images for ax in figure.axes),
+            address,
+            ". ".join(filter(None, words))[:1500],
+            width,
+            height,
+            files,
+        )
+    )
 
 
 def _saved(figure: Figure, format: str) -> bytes:
