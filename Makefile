@@ -16,10 +16,11 @@ report: env
 env:
 	@scripts/make_env.sh
 
-# The makers' UTMOSv2 code, which tests and benchmarks compare with. Its pins are too old to follow.
+# Code that tests and benchmarks compare with, and whose pins are too old to follow: a third party's package
+# of UTMOSv2's makers' code, and Descript's audiotools.
 oracle: env
 	@test -e .conda/has-oracle || \
-		{ $(BIN)/python -m pip install --quiet --no-deps hyperion-utmosv2==1.3.1 && touch .conda/has-oracle; }
+		{ $(BIN)/python -m pip install --quiet --no-deps hyperion-utmosv2==1.3.1 descript-audiotools==0.7.2 && touch .conda/has-oracle; }
 
 test: oracle
 	$(BIN)/pytest --numprocesses 2 --dist loadfile

@@ -22,7 +22,7 @@ dependencies:
   - torchaudio=2.10.0
   - torchvision=0.25.0=cpu*
   - onnxruntime=1.24.2=*cpu*
-  # pyworld and pyllsm2 compile from source, and pyworld imports pkg_resources.
+  # pyworld, pyllsm2 and pesq compile from source, and pyworld imports pkg_resources.
   - c-compiler=2.0.0
   - cxx-compiler=2.0.0
   - setuptools=80.10.2
@@ -31,7 +31,13 @@ dependencies:
       - pyworld==0.3.5
       - pyllsm2==0.2.0
       - av==19.1.0
-      - pystoi==0.4.1
+      - pesq==0.0.4
+      - fastdtw==0.3.4
+      - torchcrepe==0.0.24
+      - librosa==1.0.1
+      - speechmos==0.0.1.1
+      - resemblyzer==0.1.4
+      - ai-edge-litert==2.4.1
       - praat-parselmouth==0.4.7
       - distillmos==0.9.1
       - visqol-python==3.8.0
@@ -57,7 +63,9 @@ dependencies:
       - hypothesis==6.179.0
       - playwright==1.66.1
       - onnx==1.24.0
-      - librosa==1.0.1
+      - pystoi==0.4.1
+      - pysptk==1.0.1
+      - auraloss==0.4.0
       - ruff==0.17.8
       - mypy==2.5.0
       - types-PyYAML==6.0.12.20261230

@@ -9,9 +9,13 @@ from copysynth.runs.pool import ONE_THREAD
 
 
 def main() -> None:
-    from benchmarks import kernels, models, scaling, study
+    from benchmarks import kernels, models, scaling, scoring, study
 
     benchmarks = {
+        "score": scoring.quick,
+        "score-long": scoring.long_files,
+        "score-many": scoring.many_files,
+        "papers": scoring.papers,
         "utmosv2": models.utmosv2,
         "recording": models.recording,
         "bands": kernels.bands,

@@ -1,3 +1,11 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% tags=["parameters"]
 study = ""  # a built-in study, or the path of a study file; by default, demo
 corpus = ""  # other recordings, as `--corpus`
@@ -100,7 +108,10 @@ if len(top):
     changes = top.groupby("system", sort=False)["delta_db"].agg(["mean", "count"]).sort_values("mean")
     most = changes["count"].max()
     listed = series(
-        (f"{s} {number(db, 1, True)} dB" + f" (on {n:,})" * (n < most) for s, db, n in changes.itertuples()),
+        (
+            f"{s} {number(db, 1, True)} dB" + f" (on {n:,})" * int(n < most)
+            for s, db, n in changes.itertuples()
+        ),
         5,
     )
     band = f"{top['low_khz'].iloc[0]:g} to {top['high_khz'].iloc[0]:g} kHz"

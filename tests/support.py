@@ -100,10 +100,10 @@ def published_text(out):
     }
 
 
-def other_pystoi(folder):
-    """A folder that, first on Python's path, makes pystoi's version 9.0."""
-    (folder / "site/pystoi-9.0.dist-info").mkdir(parents=True)
-    (folder / "site/pystoi-9.0.dist-info/METADATA").write_text("Name: pystoi\nVersion: 9.0\n")
+def other_version(folder, library):
+    """A folder that, first on Python's path, makes a library's version 9.0."""
+    (folder / f"site/{library}-9.0.dist-info").mkdir(parents=True)
+    (folder / f"site/{library}-9.0.dist-info/METADATA").write_text(f"Name: {library}\nVersion: 9.0\n")
     return str(folder / "site")
 
 

@@ -8,8 +8,9 @@ from copysynth.core.errors import InputError, Unscorable
 
 if TYPE_CHECKING:
     from copysynth.display.explorer import Explorer
+    from copysynth.scoring import score
 
-__all__ = ["InputError", "Unscorable", "open_run"]
+__all__ = ["InputError", "Unscorable", "open_run", "score"]
 
 
 def open_run(path: str | Path) -> "Explorer":
@@ -22,7 +23,9 @@ def open_run(path: str | Path) -> "Explorer":
 
 
 def __getattr__(name: str) -> Any:
-    """`copysynth.plots` loads matplotlib only when it is first used."""
+    """`score` and `plots` load their libraries only when they are first used."""
+    if name == "score":
+        return import_module("copysynth.scoring").score
     if name == "plots":
         return import_module("copysynth.plots")
     raise AttributeError(f"module 'copysynth' has no attribute '{name}'")

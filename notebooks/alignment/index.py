@@ -1,3 +1,11 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% tags=["parameters"]
 study = ""  # a built-in study, or the path of a study file; by default, alignment-demo
 corpus = ""  # other recordings, as `--corpus`

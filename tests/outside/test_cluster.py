@@ -9,7 +9,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from copysynth.core.errors import InputError
-from tests.support import other_pystoi, plugin, wait_for
+from tests.support import other_version, plugin, wait_for
 
 
 @contextmanager
@@ -54,7 +54,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_values(desk):
 
 
 def test_a_worker_with_another_library_version_is_refused(desk):
-    site = other_pystoi(desk.folder)
-    refusal = pytest.raises(InputError, match=r"pystoi is 9\.0, not")
+    site = other_version(desk.folder, "scipy")
+    refusal = pytest.raises(InputError, match=r"scipy is 9\.0, not")
     with cluster({"PYTHONPATH": site}) as (address, _), refusal:
         desk.record(1).study().run(scheduler=address)

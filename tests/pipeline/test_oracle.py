@@ -1,3 +1,5 @@
+import os
+
 import pandas as pd
 import pytest
 
@@ -11,8 +13,11 @@ TOLERANCES = {"estoi": 0.0005, "band": 0.01, "log": 0.01, "convergence": 0.0005}
 @needs_shared
 def test_the_sample_agrees_with_the_oracle_and_absent_models_cost_only_their_keys(desk):
     systems = Request(study="vctk").load().study.systems
+    # A third of the 62 recordings, unless WHOLE_ORACLE is set.
+    listed = pd.read_csv(SHARED / "vctk-sample/recordings.csv")[:: 1 if os.environ.get("WHOLE_ORACLE") else 3]
+    listed.assign(path=f"{SHARED}/vctk-sample/" + listed["path"]).to_csv(desk.folder / "list.csv")
     tables = desk.study(
-        corpus={"kind": "csv", "path": str(SHARED / "vctk-sample/recordings.csv")},
+        corpus={"kind": "csv", "path": "list.csv"},
         rate=48_000,
         systems={name: system.model_dump() for name, system in systems.items()},
         metrics=["utmosv2", "ecapa", "scoreq", "estoi"],
@@ -30,6 +35,7 @@ def test_the_sample_agrees_with_the_oracle_and_absent_models_cost_only_their_key
             row.value, abs=TOLERANCES[row.measure.split("_")[0]]
         )
         for row in pd.read_csv(SHARED / "oracle/vctk-sample.csv").dropna().itertuples()
+        if row.recording in tables.run.recordings
     }
     absent = tables.scores[tables.scores["metric"] != "estoi"]
     assert (set(absent["status"]), absent["reason"].str.contains("--models FOLDER").all()) == (

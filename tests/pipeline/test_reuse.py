@@ -8,7 +8,7 @@ import pytest
 from copysynth.cli.console import reused_plugins
 from copysynth.results.selecting import select
 from copysynth.runs.pruning import prune
-from tests.support import Desk, other_pystoi, plugin, speech, work_of, write_audio
+from tests.support import Desk, other_version, plugin, speech, work_of, write_audio
 
 SYSTEMS = {
     "mine": plugin("Vocoder") | {"files": ["weights.bin"]},
@@ -69,13 +69,14 @@ def test_a_changed_source_or_model_file(desk, file):
 
 
 def test_a_changed_library_version(desk, monkeypatch):
-    site = other_pystoi(desk.folder)
-    before = metadata.version("pystoi")
+    desk.study(metrics=["estoi", "pesq"]).run()
+    site = other_version(desk.folder, "pesq")
+    before = metadata.version("pesq")
     monkeypatch.syspath_prepend(site)
     monkeypatch.setenv("PYTHONPATH", site)
     tables = desk.run()
-    assert [stage for stage, _, _ in work_of(tables, 2)] == ["score"] * 6
-    assert f"metric estoi: pystoi {before} → 9.0" in tables.run.attempts()[-1].changes
+    assert [stage for stage, _, _ in work_of(tables, 3)] == ["score"] * 6
+    assert f"metric pesq: pesq {before} → 9.0" in tables.run.attempts()[-1].changes
 
 
 def test_one_more_metric_is_only_its_own_work(desk):

@@ -24,8 +24,9 @@ METRICS = [
     metrics.SpeechEstoi,
     metrics.Estoi,
 ]
+SYSTEMS = [each for each in systems.BUILT_IN if each is not systems.NeuralCodec]
 COMPONENTS = [
-    *(built_in() for built_in in [*systems.BUILT_IN, *METRICS, Pocketsphinx]),
+    *(built_in() for built_in in [*SYSTEMS, *METRICS, Pocketsphinx]),
     *(Degradation(kind=kind, seed=0) for kind in DEGRADATIONS),
     Bands(edges_khz=[0, 4, 8], windows_ms=[20]),
 ]

@@ -3,7 +3,6 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from copysynth.results.summaries import pair, summarize
 from hypothesis import given
 from hypothesis import strategies as st
 

@@ -1,15 +1,12 @@
 """An aligner times words, given or recognised, and perhaps phones, in 16 kHz audio."""
 
-from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from copysynth.alignment.intervals import Tier, Transcription
 from copysynth.components.base import Component
-from copysynth.components.downloads import hub_files
-from copysynth.core.settings import study_folder
 
 RATE = 16_000
 
@@ -48,29 +45,3 @@ class Aligner(Component):
 
     def recognise(self, audio: np.ndarray) -> Transcription:
         raise NotImplementedError
-
-
-class HubModel(Component):
-    """A Hugging Face model, by name or folder, identified by the content of its files."""
-
-    model: str
-    device: Literal["cpu", "cuda"] = "cpu"
-
-    libraries: ClassVar[tuple[str, ...]] = ("torch", "transformers")
-    extra: ClassVar = "speech"
-    cost: ClassVar = 1.0
-    memory_gb: ClassVar = 2.0
-    cosmetic: ClassVar[frozenset[str]] = frozenset({"model"})
-
-    @field_validator("model")
-    @classmethod
-    def _folder_or_name(cls, model: str, info: ValidationInfo) -> str:
-        folder = study_folder(info) / Path(model).expanduser()
-        return str(folder) if folder.is_dir() else model
-
-    def gather(self, models: Path | None) -> dict[str, Path]:
-        return hub_files(self.model, models)
-
-    @property
-    def folder(self) -> Path:
-        return self._paths["config.json"].parent

@@ -6,9 +6,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from copysynth.alignment.aligner import RATE, Aligner, HubModel
+from copysynth.alignment.aligner import RATE, Aligner
 from copysynth.alignment.intervals import Interval, Transcription
 from copysynth.alignment.words import spoken, trimmed
+from copysynth.components.hub import HubModel
 from copysynth.core.errors import Failure
 
 

@@ -7,11 +7,12 @@ from typing import Any, ClassVar
 import numpy as np
 from pydantic import Field, field_validator
 
-from copysynth.alignment.aligner import RATE, Aligner, HubModel
+from copysynth.alignment.aligner import RATE, Aligner
 from copysynth.alignment.formats import timed
 from copysynth.alignment.intervals import Transcription
 from copysynth.alignment.services import whisper
 from copysynth.alignment.words import trimmed
+from copysynth.components.hub import HubModel
 from copysynth.core.errors import suggest
 
 TOKENS_PER_SECOND = 12  # well above speech; it stops a repetition loop early

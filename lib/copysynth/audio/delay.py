@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from copysynth.audio.signals import project
+from copysynth.audio.resampling import resample
 from copysynth.audio.sound import Sound
 
 LONGEST_SECONDS = 1.0
@@ -27,7 +27,7 @@ def measure_delay(original: Sound, output: Sound) -> int:
     The waveforms give it to the sample. Many vocoders do not keep the waveform, and the peak of its
     correlation then falls anywhere; for those, the rise and fall of twelve bands gives it to 1 ms.
     """
-    reference = project(original.audio, original.rate, output.rate)
+    reference = resample(original.audio, original.rate, output.rate)
     waveform = best_match(reference[None], output.audio[None], round(LONGEST_SECONDS * output.rate))
     if abs(waveform.correlation) > SAME_WAVEFORM:
         return waveform.lag
@@ -74,7 +74,7 @@ def _band_slopes(sound: Sound) -> np.ndarray:
     from scipy.fft import rfft
     from scipy.ndimage import convolve1d
 
-    audio = np.pad(project(sound.audio, sound.rate, ENVELOPE_RATE), WINDOW // 2).astype(np.float32)
+    audio = np.pad(resample(sound.audio, sound.rate, ENVELOPE_RATE), WINDOW // 2).astype(np.float32)
     frames = np.lib.stride_tricks.sliding_window_view(audio, WINDOW)[::HOP]
     powers = np.square(np.abs(rfft(frames * np.hanning(WINDOW).astype(np.float32))))
     energies = np.add.reduceat(powers[:, :60], BAND_EDGES, axis=1).T

@@ -54,6 +54,17 @@ def read_sound(source: Path | io.BytesIO, max_seconds: float) -> Sound:
     return Sound(np.ascontiguousarray(channels[:, strongest]), rate, whole, note)
 
 
+def sample_rate(path: Path) -> int | None:
+    """From the header alone. None for a file that `read_sound` will refuse, with the reason."""
+    import av
+
+    try:
+        with av.open(f"file:{path}", options=OPTIONS) as container:
+            return container.streams.audio[0].codec_context.sample_rate
+    except (av.FFmpegError, IndexError):
+        return None
+
+
 def _decode(container: Any, max_seconds: float, log: list[Any]) -> tuple[np.ndarray, int]:
     """Samples by channel, a little past `max_seconds`. The rest is only counted, to see that it is there."""
     if not container.streams.audio:

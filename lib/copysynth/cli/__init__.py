@@ -24,13 +24,15 @@ app = typer.Typer(
 )
 
 Study = Annotated[
-    str, Argument(help="A study file, or demo, vctk, vctk-extended, alignment-demo, timit or buckeye.")
+    str,
+    Argument(help="A study file, or demo, vctk, vctk-extended, codecs, alignment-demo, timit or buckeye."),
 ]
 Corpus = Annotated[
     Path | None, Option(help="Other recordings; for VCTK, TIMIT and Buckeye studies, where the corpus is.")
 ]
 Out = Annotated[Path | None, Option(help="The run folder.  [default: runs/STUDY]")]
 Models = Annotated[Path | None, Option(help="A folder that holds model files, used before any download.")]
+Jobs = Annotated[int | None, Option(min=1, max=1024, help="Workers.  [default: as cores and memory allow]")]
 RunFolder = Annotated[Path, Argument(help="A run folder.")]
 Audio = Annotated[
     bool | None,
@@ -47,13 +49,50 @@ def finish(lines: Iterable[str], status: int = 0) -> NoReturn:
 
 
 @app.command()
+def score(
+    reference: Annotated[Path, Argument(help="The originals: a folder, a CSV list or one file.")],
+    outputs: Annotated[list[Path], Argument(help="A folder, or one file, for each system.")],
+    metrics: Annotated[
+        str | None, Option(metavar="NAME,...", help="Or `papers`.  [default: pesq,stoi,estoi,mstft]")
+    ] = None,
+    csv: Annotated[Path | None, Option(help="Write every recording's scores to this file.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    out: Annotated[Path | None, Option(help="Keep a run here, to reuse and to render.")] = None,
+    jobs: Jobs = None,
+    delay_ms: Annotated[float | None, Option(help="How late the outputs are.  [default: measured]")] = None,
+    baseline: Annotated[Path | None, Option(help="The outputs that the others are compared with.")] = None,
+    fail_if_worse: Annotated[
+        bool,
+        Option("--fail-if-worse", help="Exit 1 if a system is worse than the baseline, or lacks outputs."),
+    ] = False,
+) -> None:
+    """Score folders of outputs against their originals, and print the table."""
+    from copysynth.cli import scoring
+    from copysynth.core.files import write_atomically
+    from copysynth.results.export import csv_text
+    from copysynth.study.folders import folders_order
+
+    order = folders_order(reference, outputs, metrics, delay_ms, baseline, out)
+    if fail_if_worse and (not baseline or len(order.study.systems) < 2):
+        raise InputError("--fail-if-worse needs a --baseline, and other outputs to compare with it")
+    if csv and (csv.is_dir() or csv.resolve() in (reference.resolve(), order.study.corpus.root.resolve())):
+        raise InputError(f"--csv must name a file of its own, not {csv}")
+    with scoring.scored(order, jobs) as tables:
+        print(scoring.as_json(tables) if as_json else "\n".join(scoring.as_lines(tables)), flush=True)
+        if csv:
+            write_atomically(csv, csv_text(tables.scores).encode())
+        if fail_if_worse and (objections := scoring.objections(tables)):
+            _leave("\n  ".join(["the check failed:", *objections]), FAULT)
+        status = 0 if tables.run.is_complete else INCOMPLETE
+    raise typer.Exit(status)
+
+
+@app.command()
 def report(
     study: Study = "demo",
     corpus: Corpus = None,
     out: Out = None,
-    jobs: Annotated[
-        int | None, Option(min=1, max=1024, help="Workers.  [default: as cores and memory allow]")
-    ] = None,
+    jobs: Jobs = None,
     only: Annotated[str | None, Option(help="Do only this system's work; the plan stays whole.")] = None,
     scheduler: Annotated[
         str | None, Option(help="A Dask scheduler whose workers share the run folder.")

@@ -48,7 +48,7 @@ class UserCode(Component):
 
     def arguments(self) -> list[str]:
         values = (piece for piece in pieces(self.given()) if not re.search(r"^-|\{\w+\}", piece))
-        return [value for value in values if not named_files([value], self._folder)]
+        return [value for value in values if not os.path.exists(self._folder / value)]  # noqa: PTH110  never raises
 
     def gather(self, models: Path | None) -> dict[str, Path]:
         """Under names that say nothing of where the files are."""

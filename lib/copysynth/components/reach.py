@@ -30,7 +30,7 @@ class Reach(NamedTuple):
 
 def pieces(words: Iterable[str]) -> list[str]:
     """Each word, and whatever in it could be a value: `--ckpt=best.pt` holds `best.pt`."""
-    found = []
+    found: list[str] = []
     for word in words:
         parts = re.split(r"""[\s=,:;"'()|&<>]+""", word)
         quoted = re.findall(r"""["']([^"'\n]+)["']""", word)

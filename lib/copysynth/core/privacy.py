@@ -11,15 +11,15 @@ URL_SECRETS = re.compile(r"""(\w+://)(?:[^/\s@]*@)?([^\s?'"]*)(?:\?[^\s'"]*)?"""
 SHORTEST_SECRET, SHORTEST_ARGUMENT = 12, 6
 
 
-def scrub(text: str, folders: Iterable[Path] = (), arguments: Iterable[str] = ()) -> str:
-    """Absolute paths keep only their last name.
-
-    `folders` are known ones, which may hold spaces. `arguments` are what a plug-in was given, any of
-    which may be a password that its error message repeats.
-    """
+def without_arguments(text: str, arguments: Iterable[str]) -> str:
+    """Any of a plug-in's arguments may be a password, which its error message repeats."""
     for argument in sorted(arguments, key=len, reverse=True):
-        if len(argument) >= SHORTEST_ARGUMENT:
-            text = text.replace(argument, "[argument]")
+        text = text.replace(argument, "[argument]") if len(argument) >= SHORTEST_ARGUMENT else text
+    return text
+
+
+def scrub(text: str, folders: Iterable[Path] = ()) -> str:
+    """Absolute paths keep only their last name. `folders` are known ones, which may hold spaces."""
     for folder in sorted(map(str, folders), key=len, reverse=True):
         if len(folder) > 1:
             text = text.replace(folder, "…")

@@ -3,7 +3,7 @@
 import random
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import numpy as np
 
@@ -27,6 +27,20 @@ def seed_globals() -> None:
     np.random.seed(0)
     if torch := sys.modules.get("torch"):
         torch.manual_seed(0)
+
+
+@contextmanager
+def own_seeds() -> Iterator[None]:
+    """As in a worker, but a caller's training loop finds its generators as it left them."""
+    torch, state = sys.modules.get("torch"), random.getstate()
+    with seeded_numpy(0), torch.random.fork_rng([]) if torch else nullcontext():
+        random.seed(0)
+        if torch:
+            torch.default_generator.manual_seed(0)
+        try:
+            yield
+        finally:
+            random.setstate(state)
 
 
 def generator(*parts: object) -> np.random.Generator:

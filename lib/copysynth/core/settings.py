@@ -64,6 +64,14 @@ def by_kind(*classes: type[Settings]) -> PlainValidator:
 Model = TypeVar("Model", bound=Settings)
 
 
+def validated(model: type[Model], given: Any) -> Model:
+    """For settings that come from arguments, and so have no line to point to."""
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        raise InputError("\n".join(dict.fromkeys(_message(each) for each in error.errors()))) from None
+
+
 class YamlFile:
     """A YAML mapping whose scalars stay text until validated, so that `007` and `no` can be names."""
 
@@ -121,10 +129,18 @@ class YamlFile:
             ) from None
 
     def _explain(self, error: Mapping[str, Any]) -> str:
-        place = (*error["loc"], error["ctx"]["key"]) if error["type"] == "unknown_key" else error["loc"]
+        place = _place(error)
         line = next(self.lines[place[:n]] for n in range(len(place), -1, -1) if place[:n] in self.lines)
-        message = error["msg"].removeprefix("Value error, ")
-        if error["type"] != "value_error" and isinstance(error["input"], str):
-            message += f" (got '{error['input'][:60]}')"
-        name = ".".join(str(part) for part in place if isinstance(part, str))
-        return f"line {line}: {name}: {message}" if name else message
+        return f"line {line}: {_message(error)}" if place else _message(error)
+
+
+def _place(error: Mapping[str, Any]) -> Place:
+    return (*error["loc"], error["ctx"]["key"]) if error["type"] == "unknown_key" else error["loc"]
+
+
+def _message(error: Mapping[str, Any]) -> str:
+    message = error["msg"].removeprefix("Value error, ")
+    if error["type"] != "value_error" and isinstance(error["input"], str):
+        message += f" (got '{error['input'][:60]}')"
+    name = ".".join(str(part) for part in _place(error) if isinstance(part, str))
+    return f"{name}: {message}" if name else message

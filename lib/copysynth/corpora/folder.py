@@ -26,7 +26,7 @@ class FolderCorpus(Corpus):
     def entries(self) -> list[Entry]:
         if (self.root / "wav.scp").is_file():
             return kaldi_entries(self.root)
-        files = self.audio_files()
+        files = [self.root] if self.root.is_file() else self.audio_files()
         return [
             Entry(name, found.speaker, file, found.text, speaker_rule=found.rule)
             for name, file, found in zip(recording_ids(files, self.root), files, describe(files), strict=True)

@@ -203,7 +203,7 @@ class Explorer:
             key.edit,
             self.colours.get(name, GREY),
             record.array,
-            record.read(dict)["rate"],
+            record.rate,
             offset=offset,
         )
 

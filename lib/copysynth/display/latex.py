@@ -9,7 +9,7 @@ import pandas as pd
 # Widths in points, at \footnotesize. IEEE's and ISCA's pages are a little wider than the article class's.
 COLUMN, PAGE, LETTER, PADDING = 226, 466, 4.7, 6
 WIDEST_TEXT, NARROWEST_HEADING, LONGEST_WORD = 30, 9, 10  # in letters
-MOST_LINES = 55
+MOST_LINES = 44  # leaves room for the heading, the caption and a last row of several lines
 SYMBOLS = str.maketrans(
     {letter: f"\\{letter}" for letter in "&%$#_{}"}
     | {

@@ -13,6 +13,7 @@ import numpy as np
 from pydantic import model_validator
 
 from copysynth.audio import project
+from copysynth.audio.resampling import resample
 from copysynth.components.base import Component
 from copysynth.components.downloads import Checkpoint
 
@@ -104,11 +105,26 @@ class Metric(Component):
         return ""
 
     def prepare(self, original: np.ndarray, rate: int, text: str | None) -> Any:
-        """The work on the original alone. The only place that may raise `Unscorable`."""
+        """The work on the original alone. Only it can make a key `Unscorable`."""
         return original
+
+    def confirm_scorable(self, reference: Any, rate: int) -> None:
+        """A costly check of the prepared original, made only once an output could not be scored."""
 
     def score(self, reference: Any, output: np.ndarray, rate: int, edit: float) -> Score:
         raise NotImplementedError
+
+
+class PaperMetric(Metric):
+    """Computed as the evaluation script of BigVGAN's successors does it, with torchaudio's resampler."""
+
+    spans: list[Span] = ["common"]
+
+    follows_source: ClassVar = True
+    needs_equal_lengths: ClassVar = True
+
+    def resample(self, audio: np.ndarray, rate: int, to_rate: int) -> np.ndarray:
+        return resample(audio, rate, to_rate)
 
 
 class CheckpointMetric(Metric):

@@ -49,7 +49,9 @@ class Scorer:
             return self._checked(self.metric.score(reference, audio, self.rate, edit))
         except Unscorable as error:
             if needs_reference:  # only the whole original can make a key unscorable, so no output hides in it
-                self._reference(Edges(), len(self._original(Edges())))
+                self.metric.confirm_scorable(
+                    self._reference(Edges(), len(self._original(Edges()))), self.rate
+                )
             raise Failure(f"this output cannot be scored: {error}") from None
 
     def _original(self, lost: Edges) -> np.ndarray:

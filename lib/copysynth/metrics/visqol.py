@@ -1,4 +1,4 @@
-"""ViSQOL: its audio mode, the one built-in quality metric that hears above 8 kHz."""
+"""ViSQOL: its audio mode, which hears up to 24 kHz, and its speech mode, which codec papers report."""
 
 from copy import deepcopy
 from functools import cached_property
@@ -32,7 +32,7 @@ class Visqol(Metric):
     kind: str = "visqol"
     spans: list[Span] = ["common"]
 
-    libraries: ClassVar = ("visqol-python",)
+    libraries: ClassVar[tuple[str, ...]] = ("visqol-python",)
     extra: ClassVar = "visqol"
     cost: ClassVar = 0.6
     measures: ClassVar = {"": Measure("ViSQOL", "MOS, 1 to 4.73", "higher", 1, 4.7321)}
@@ -44,12 +44,15 @@ class Visqol(Metric):
         "On speech it mostly reflects bandwidth."
     )
 
+    def mode(self) -> dict[str, Any]:
+        return {"model_path": str(files("visqol") / "model" / "libsvm_nu_svr_model.txt")}
+
     @cached_property
     def manager(self) -> Any:
         from visqol.visqol_manager import VisqolManager
 
         manager: Any = VisqolManager()
-        manager.init(model_path=str(files("visqol") / "model" / "libsvm_nu_svr_model.txt"))
+        manager.init(**self.mode())
         manager.spect_builder = SharedSpectrograms(manager.spect_builder)
         return manager
 
@@ -65,3 +68,20 @@ class Visqol(Metric):
         return self.manager.run_from_signals(
             AudioSignal(reference.copy(), rate), AudioSignal(output, rate)
         ).moslqo
+
+
+class SpeechVisqol(Visqol):
+    kind: str = "visqol_speech"
+
+    libraries: ClassVar = ("visqol-python", "ai-edge-litert")
+    cost: ClassVar = 0.2
+    measures: ClassVar = {"": Measure("ViSQOL speech", "MOS, 1 to 5", "higher", 1, 5)}
+    sample_rate: ClassVar = 16_000
+    hears_hz: ClassVar = 8000
+    follows_source: ClassVar = True
+    caution: ClassVar = (
+        "This is ViSQOL 3.3's lattice model. Earlier versions' mapping gives other, mostly higher scores."
+    )
+
+    def mode(self) -> dict[str, Any]:
+        return {"use_speech_mode": True, "use_lattice_model": True}

@@ -25,8 +25,8 @@ def describe_changes(before: Plan, after: Plan) -> list[str]:
     ]
 
     old_parts, new_parts = before.parts(), after.parts()
-    for role, name in old_parts | new_parts:
-        was, now = old_parts.get((role, name)), new_parts.get((role, name))
+    for place in old_parts | new_parts:
+        (role, name), was, now = place, old_parts.get(place), new_parts.get(place)
         if was != now:
             how = "; ".join(_part_changes(was, now)) if was and now else "added" if now else "removed"
             changes.append(f"{role.removesuffix('s')} {name}: {how}")

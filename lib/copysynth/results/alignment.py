@@ -150,7 +150,7 @@ class AlignmentTables(Tables):
         return rows
 
     @cached_property
-    def scores(self) -> pd.DataFrame:  # type: ignore[override]
+    def scores(self) -> pd.DataFrame:
         """One row for each key. The utterance's own F1 is for finding cases; pooling uses the counts."""
         rows = []
         for spot, cell in self.cells.items():

@@ -54,13 +54,15 @@ def _json(tables: Tables) -> Iterator[str]:
     yield "}"
     yield from _array("records", _records(run))
     for name in tables.FILES:
-        table = getattr(tables, name)
-        columns = [
-            table[column].astype(object).where(table[column].notna(), None).tolist() for column in table
-        ]
-        names = list(table.columns)
-        yield from _array(name, (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)))
+        yield from _array(name, plain_rows(getattr(tables, name)))
     yield "}\n"
+
+
+def plain_rows(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    """With None for whatever is missing."""
+    columns = [table[column].astype(object).where(table[column].notna(), None).tolist() for column in table]
+    names = list(table.columns)
+    return (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
 
 
 def _records(run: Run) -> Iterator[dict[str, Any]]:

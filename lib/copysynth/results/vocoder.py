@@ -59,7 +59,8 @@ class VocoderTables(Tables):
         renamed = f"{name}: " if name != metric.kind and not measure.label.startswith(name) else ""
         is_unpooled = self.plan.format == 1 and metric.kind in POOLED_SINCE_FORMAT_2
         other = " (not the published checkpoint)" if has_other_checkpoint(metric) else ""
-        return renamed + measure.label + other + (" (plain mean of files)" if is_unpooled else "")
+        label = measure.label.replace("{rate}", f"{self.plan.rate / 1000:g} kHz")
+        return renamed + label + other + (" (plain mean of files)" if is_unpooled else "")
 
     def metric_of(self, measure: str) -> Part:
         return self.plan.metrics[measure.partition(".")[0]]
@@ -89,7 +90,7 @@ class VocoderTables(Tables):
         return table[(table["edit"] == 0) & (table["span"] == table["metric"].map(self.about["span"]))]
 
     @cached_property
-    def scores(self) -> pd.DataFrame:  # type: ignore[override]
+    def scores(self) -> pd.DataFrame:
         rows = []
         for key, speaker, state, found in self._found("score", Scores):
             for part in self.plan.metrics[key.metric].declared.measures:

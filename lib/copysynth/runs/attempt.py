@@ -165,14 +165,11 @@ class Attempt:
         if not record.reason:
             return record
         place, folders = record.place, [self.scratch, self.folder, *self.draft.private]
-        maker = Key(identity="", needs="", **place._asdict()).component
-        reason = scrub(
-            record.reason[: 10 * LONGEST_REASON], folders, self.draft.components[maker].component.arguments()
-        )
+        reason = scrub(record.reason[: 10 * LONGEST_REASON], folders)
         if record.identity.startswith(restoration("")):
             reason = (
                 f"its waveform was pruned, and could not be made again ({reason[:200]}). Finished scores stand; "
-                f"to score a new rendering on every metric, add --redo {maker.name}"
+                f"to score a new rendering on every metric, add --redo {place.system or place.condition}"
             )
         return record._replace(
             reason=" ".join(reason.encode(errors="replace").decode().split())[:LONGEST_REASON]

@@ -67,6 +67,11 @@ class Record(NamedTuple):
     def place(self) -> Place:
         return Place(*json.loads(self.key))
 
+    @property
+    def rate(self) -> int:
+        """Of the waveform that it made."""
+        return json.loads(self.value)["rate"]
+
     def read(self, kind: Callable[..., Values]) -> Values:
         """Its values, as the type that its stage keeps."""
         return kind(**json.loads(self.value))

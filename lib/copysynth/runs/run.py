@@ -139,4 +139,4 @@ class Run:
             raise InputError(f"the {key} is {state.status}: {state.reason}")
         if state.record.array in self.pruned:
             raise InputError(f"the {key} was pruned")
-        return Sound(self.store.get(state.record.array), state.record.read(dict)["rate"])
+        return Sound(self.store.get(state.record.array), state.record.rate)

@@ -16,6 +16,7 @@ from pathlib import Path
 from copysynth.components.base import Component
 from copysynth.components.plugins import CommandFailure
 from copysynth.core.errors import DISK_FULL, Failure, Stopped, Unscorable
+from copysynth.core.privacy import without_arguments
 from copysynth.core.seeding import seed_globals
 from copysynth.plan.parts import Frozen
 from copysynth.runs.ledger import Record
@@ -62,7 +63,7 @@ class Bench:
             return record._replace(status=status, reason=str(error) or "unscorable")
         except BaseException as error:  # a plug-in's sys.exit() too
             sys.stdout.flush()
-            reason = _reason(error, log)
+            reason = _reason(error, log, task.frozen.component.arguments())
             traceback.print_exc()
             return record._replace(reason=reason)
         seconds = time.perf_counter() - began if result.seconds is None else result.seconds
@@ -73,12 +74,16 @@ class Bench:
         return record._replace(status="measured", value=value, seconds=seconds, array=array)
 
 
-def _reason(error: BaseException, log: Path) -> str:
+def _reason(error: BaseException, log: Path, arguments: list[str]) -> str:
     if isinstance(error, CommandFailure):
-        return ": ".join([str(error), *log_tail(log).strip().splitlines()[-1:]])
+        return ": ".join([str(error), *without_arguments(log_tail(log), arguments).strip().splitlines()[-1:]])
     if isinstance(error, MemoryError):
         return "it ran out of memory (MemoryError)"
-    return str(error) if isinstance(error, Failure) else f"{type(error).__name__}: {error}"
+    return (
+        str(error)
+        if isinstance(error, Failure)
+        else f"{type(error).__name__}: {without_arguments(str(error), arguments)}"
+    )
 
 
 def log_tail(log: Path) -> str:
@@ -97,8 +102,6 @@ def tune_process() -> None:
 
 
 def serve(parent: Connection, memory_gb: float) -> None:
-    import scipy.signal  # noqa: F401  before the first key's clock starts
-
     tune_process()
     faulthandler.enable()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

@@ -27,6 +27,7 @@ from copysynth.systems.world import F0System
 
 ORIGINAL = "original"
 LONGEST_ANALYSIS_SECONDS = 60  # Harvest's memory grows with the square of a clip's length
+RATE_LIMITS = (8000, 96_000)
 BAND_EDGES_KHZ = (0, 4, 8, 12, 16)
 NAMED_CONDITIONS = ("clean", *DEGRADATIONS)
 AnyAligner = Annotated[Aligner, by_kind(Pocketsphinx, Ctc, Whisper, FolderAligner, CommandAligner)]
@@ -81,7 +82,7 @@ class BaseStudy(Settings):
 class VocoderStudy(BaseStudy):
     kind: Literal["vocoder"] = "vocoder"
     corpus: SpeechCorpus
-    rate: int = Field(48_000, ge=8000, le=96_000)
+    rate: int = Field(48_000, ge=RATE_LIMITS[0], le=RATE_LIMITS[1])
     edits: Edits = [0, -3, 3]
     systems: dict[Name, AnySystem] = Field(min_length=1, max_length=100)
     metrics: list[AnyMetric] = [Estoi()]

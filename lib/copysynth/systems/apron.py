@@ -33,6 +33,7 @@ class Apron(F0System):
         "Apron (LLSM2): a source and filter vocoder that rebuilds speech from harmonics and noise."
     )
     libraries: ClassVar = ("pyllsm2", "pyworld")
+    extra: ClassVar = "vocoders"
     lowest_rate: ClassVar = 16_000
     credit: ClassVar = "LLSM2 (Kanru Hua; GPL-3.0) as bundled in pyllsm2"
 

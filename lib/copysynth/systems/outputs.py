@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from copysynth.audio import RATES, Sound, power, project, require_signal
+from copysynth.audio import RATES, Sound, power, require_signal
 from copysynth.audio.delay import measure_delay
+from copysynth.audio.resampling import resample
 from copysynth.core.errors import Failure
 
 MOST_LOST_MS = 100
@@ -122,16 +123,15 @@ def describe_output(original: Sound, output: Output) -> OutputFacts:
 
 def lag_ms(original: Sound, output: Sound) -> float:
     """How late the output still is, to 1 ms. By envelopes, because vocoders do not keep the waveform's phase."""
-    from scipy.signal import correlate, correlation_lags
-
     reference, delayed = _envelope_slope(original), _envelope_slope(output)
-    lags = correlation_lags(len(delayed), len(reference))
-    near = np.abs(lags) <= LONGEST_LAG_MS
-    return float(lags[near][np.argmax(correlate(delayed, reference, method="fft")[near])])
+    lags = np.arange(-min(LONGEST_LAG_MS, len(reference) - 1), min(LONGEST_LAG_MS, len(delayed) - 1) + 1)
+    size = 1 << (len(reference) + len(delayed)).bit_length()
+    products = np.fft.irfft(np.fft.rfft(delayed, size) * np.fft.rfft(reference, size).conj())
+    return float(lags[np.argmax(products[lags])])
 
 
 def _envelope_slope(sound: Sound) -> np.ndarray:
-    audio = np.diff(project(sound.audio, sound.rate, 8000))  # pre-emphasis, against rumble
+    audio = np.diff(resample(sound.audio, sound.rate, 8000))  # pre-emphasis, against rumble
     energy = np.square(audio[: len(audio) // 8 * 8]).reshape(-1, 8).mean(axis=1)
     # The window is long enough to hide the pitch pulses of a low voice.
     return np.diff(np.sqrt(np.convolve(energy, np.hanning(41), "same")))

@@ -51,6 +51,7 @@ class World(F0System):
         "WORLD: a vocoder that rebuilds speech from pitch, spectral envelope and aperiodicity."
     )
     libraries: ClassVar = ("pyworld",)
+    extra: ClassVar = "vocoders"
     lowest_rate: ClassVar = 16_000  # below it WORLD whispers, without an error
     credit: ClassVar = "WORLD (Morise; BSD-3-Clause) as bundled in pyworld"
 

@@ -1,0 +1,121 @@
+"""The usual way to score folders: each metric's own library, called on one pair after another.
+
+The tests take these as the sources' values. As a program: ORIGINALS METRIC,... JOBS OUTPUTS...
+"""
+
+import json
+import math
+import sys
+from functools import cache
+from multiprocessing import Pool
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import soundfile
+
+
+@cache
+def resampler(rate: int, to_rate: int) -> Any:
+    import torchaudio
+
+    return torchaudio.transforms.Resample(rate, to_rate)
+
+
+def resampled(audio: np.ndarray, rate: int, to_rate: int) -> Any:
+    import torch
+
+    return resampler(rate, to_rate)(torch.tensor(audio[None], dtype=torch.float32))
+
+
+def pesq(reference: np.ndarray, output: np.ndarray, rate: int, mode: str = "wb") -> dict[str, float]:
+    import pesq
+
+    integers = (
+        (resampled(each, rate, 16_000)[0] * 32768).clamp(-32768, 32767).short()
+        for each in (reference, output)
+    )
+    return {"pesq": pesq.pesq(16_000, *(each.numpy() for each in integers), mode)}
+
+
+def stoi(reference: np.ndarray, output: np.ndarray, rate: int) -> dict[str, float]:
+    import pystoi
+
+    return {"stoi": pystoi.stoi(reference, output, rate)}
+
+
+def estoi(reference: np.ndarray, output: np.ndarray, rate: int) -> dict[str, float]:
+    import pystoi
+
+    return {"estoi": pystoi.stoi(reference, output, rate, extended=True)}
+
+
+def mstft(reference: np.ndarray, output: np.ndarray, rate: int) -> dict[str, float]:
+    from auraloss.freq import MultiResolutionSTFTLoss
+
+    loss = MultiResolutionSTFTLoss()(*(resampled(each, rate, 24_000)[None] for each in (output, reference)))
+    return {"mstft": loss.item()}
+
+
+def mcd_dtw(reference: np.ndarray, output: np.ndarray, rate: int) -> dict[str, float]:
+    import pysptk
+    from fastdtw import fastdtw
+    from scipy.spatial.distance import euclidean
+
+    frames = ((resampled(each, rate, 22_050)[0] * 32768).unfold(0, 1024, 256) for each in (reference, output))
+    ours, theirs = (
+        pysptk.mgcep(each.double().numpy() * pysptk.blackman(1024), 25, 0.41, -1 / 5) for each in frames
+    )
+    distance, path = fastdtw(ours, theirs, dist=euclidean)
+    return {"mcd_dtw": 10 * math.sqrt(2) / math.log(10) * distance / len(path)}
+
+
+def crepe(reference: np.ndarray, output: np.ndarray, rate: int) -> dict[str, float]:
+    (true_pitch, true_periodicity), (pitch, periodicity) = (
+        _track(each, rate) for each in (reference, output)
+    )
+    both = ~np.isnan(true_pitch + pitch)
+    return {
+        "crepe.periodicity": float(np.sqrt(np.mean((true_periodicity - periodicity) ** 2))),
+        "crepe.vuv_f1": float(2 * both.sum() / np.sum(~np.isnan([true_pitch, pitch]))),
+        "crepe.cents": float(np.sqrt(np.mean((1200 * np.log2(pitch / true_pitch)[both]) ** 2))),
+    }
+
+
+def _track(audio: np.ndarray, rate: int) -> tuple[np.ndarray, np.ndarray]:
+    import torch
+    import torchcrepe
+    from torch.nn.functional import interpolate, pad
+
+    torchcrepe.convert.dither = lambda cents: cents
+    signal = resampled(audio, rate, 22_050)
+    frames, padded = signal.shape[1] // 256, pad(resampler(22_050, 16_000)(signal), (419, 419), "reflect")
+    pitch, periodicity = torchcrepe.predict(
+        padded, 16_000, 185, 50, 550, return_periodicity=True, batch_size=1024, pad=False
+    )
+    periodicity = torchcrepe.threshold.Silence()(periodicity, padded, 16_000, 185, pad=False)
+    octaves, periodicity = interpolate(
+        torch.stack([pitch.log2(), periodicity], 1), frames, mode="linear"
+    ).unbind(1)
+    return torchcrepe.threshold.Hysteresis()(2**octaves, periodicity)[0].numpy(), periodicity[0].numpy()
+
+
+def score_pair(original: Path, folder: Path, metrics: list[str]) -> dict[str, Any]:
+    (reference, rate), (output, _) = soundfile.read(original), soundfile.read(folder / original.name)
+    values = {
+        name: value
+        for metric in metrics
+        for name, value in globals()[metric](reference, output, rate).items()
+    }
+    return {"recording": original.stem, "system": folder.name, **values}
+
+
+if __name__ == "__main__":
+    originals, metrics, jobs, *folders = sys.argv[1:]
+    pairs = [
+        (file, Path(folder), metrics.split(","))
+        for folder in folders
+        for file in sorted(Path(originals).iterdir())
+    ]
+    with Pool(int(jobs)) as pool:
+        print(json.dumps(pool.starmap(score_pair, pairs, chunksize=1)))
