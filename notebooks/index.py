@@ -120,7 +120,7 @@ if len(top):
     )
 
 shifts = run.shifts.query("edit != 0")
-if len(shifts):
+if shifts["value"].notna().any():
     errors = 100 * (shifts["value"] - shifts["edit"]).abs()
     by_system = pd.DataFrame({"median": errors, "far": errors > 50, "none": errors.isna()}).groupby(
         shifts["system"], sort=False

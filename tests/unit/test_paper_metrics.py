@@ -44,7 +44,7 @@ def test_the_resamplers_equal_torchaudios_and_pystois(rate, to_rate, length):
 
 @pytest.mark.parametrize("rate", [16_000, 44_100])
 @pytest.mark.parametrize(
-    ("metric", "within"), [("pesq", 0.005), ("stoi", 1e-9), ("mstft", 5e-4), ("estoi", 5e-4)]
+    ("metric", "within"), [("pesq", 0.005), ("stoi", 1e-9), ("mstft", 5e-4), ("estoi", 1e-9)]
 )
 def test_the_quick_metrics(metric, within, rate):
     signals = pair(rate=rate)

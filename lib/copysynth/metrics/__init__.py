@@ -38,7 +38,8 @@ PAPERS = ("mstft", "pesq", "mcd_dtw", "crepe")
 def chosen(metrics: Iterable[Any] | str | None) -> list[Any]:
     """What `score` was asked for, as a study's `metrics`. By default, quick ones that need no download."""
     if metrics is None:
-        return [*(["pesq"] if find_spec("pesq") else []), "stoi", "estoi", "mstft"]
+        metrics = [*(["pesq"] if find_spec("pesq") else []), "stoi", "estoi", "mstft"]
     listed = metrics.lower().replace(",", " ").split() if isinstance(metrics, str) else metrics
     named = [name for each in listed for name in (PAPERS if each == "papers" else [each])]
+    named = [{"kind": "estoi", "own_rate": True} if each == "estoi" else each for each in named]
     return [each for index, each in enumerate(named) if each not in named[:index]]

@@ -12,6 +12,8 @@ from copysynth.metrics.speech import speech_samples, without_rumble
 class Estoi(Metric):
     kind: str = "estoi"
     spans: list[Span] = ["common"]
+    #: As pystoi on the files themselves. Otherwise both go to 16 kHz first, as in the Apron study.
+    own_rate: bool = False
 
     revision: ClassVar = 2
     cost: ClassVar = 0.01
@@ -25,6 +27,12 @@ class Estoi(Metric):
         "so it partly measures how room noise was copied."
     )
 
+    def rate_in(self, study_rate: int) -> int:
+        return study_rate if self.own_rate else self.sample_rate
+
+    def cutoff_hz(self, source_rate: int, study_rate: int) -> float | None:
+        return None if self.own_rate else super().cutoff_hz(source_rate, study_rate)
+
     def prepare(self, original: np.ndarray, rate: int, text: str | None) -> Any:
         return Intelligibility(original, rate)
 
@@ -34,14 +42,11 @@ class Estoi(Metric):
 
 class Stoi(Estoi):
     kind: str = "stoi"
+    own_rate: bool = True
 
     measures: ClassVar = {"": Measure("STOI", "0 to 1", "higher", 0, 1)}
-    follows_source: ClassVar = True
     credit: ClassVar = "STOI (Taal et al., 2011)"
     caution: ClassVar = "STOI predicts intelligibility, not quality, and is near 1 for most vocoders."
-
-    def rate_in(self, study_rate: int) -> int:
-        return study_rate
 
     def score(self, reference: Any, output: np.ndarray, rate: int, edit: float) -> float:
         return reference.stoi(output)
