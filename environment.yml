@@ -31,6 +31,7 @@ dependencies:
       - pyworld==0.3.5
       - pyllsm2==0.2.0
       - av==19.1.0
+      - pyloudnorm==0.2.0
       - pesq==0.0.4
       - fastdtw==0.3.4
       - torchcrepe==0.0.24

@@ -9,17 +9,20 @@ from copysynth.runs.pool import ONE_THREAD
 
 
 def main() -> None:
-    from benchmarks import kernels, models, scaling, scoring, study
+    from benchmarks import aligning, kernels, models, scaling, scoring, study
 
     benchmarks = {
         "score": scoring.quick,
         "score-long": scoring.long_files,
         "score-many": scoring.many_files,
+        "small-report": scoring.small_report,
         "papers": scoring.papers,
         "utmosv2": models.utmosv2,
         "recording": models.recording,
         "bands": kernels.bands,
         "alignment": kernels.alignment,
+        "align-short": aligning.short_files,
+        "align-long": aligning.long_file,
         "study": study.sample_study,
         "recordings": scaling.recordings,
         "length": scaling.clip_length,

@@ -11,6 +11,7 @@ from scipy.signal import stft
 from benchmarks import plain_scorer
 from benchmarks.measuring import clip, side_by_side
 from copysynth.alignment import pooling
+from copysynth.alignment.scoring import score_tier
 from copysynth.alignment.standalone import score_alignments
 from copysynth.metrics.bands import Bands
 from copysynth.runs.worker import tune_process
@@ -60,9 +61,20 @@ def alignment(folder: Path) -> Iterator[str]:
     pairs = plain_scorer.made_utterances(2000, 46)
     gold, hypothesis = ({str(n): pair[side] for n, pair in enumerate(pairs)} for side in (0, 1))
 
-    def ours() -> None:
+    def same_figures() -> None:
+        pooling._draw_counts.cache_clear()
+        replicates = score_tier([*gold.values()], [*hypothesis.values()], "phone").replicates(
+            with_medians=False
+        )
+        for each in replicates.values():
+            pooling.interval(each)
+
+    def everything() -> None:
         pooling._draw_counts.cache_clear()
         score_alignments(gold, hypothesis)
 
-    ratio = side_by_side(lambda: plain_scorer.score(pairs), ours, 5)
-    yield f"2,000 utterances of 46 phones, with intervals: {ratio}"
+    for what, ours in {
+        "the same figures": same_figures,
+        "all of ours, medians' intervals too": everything,
+    }.items():
+        yield f"2,000 utterances of 46 phones, {what}: {side_by_side(lambda: plain_scorer.score(pairs), ours, 3)}"

@@ -1,4 +1,4 @@
-"""The makers' own UTMOSv2 code, built without the hub and called as the protocol says."""
+"""UTMOSv2's makers' code, as a third party packaged it (hyperion-utmosv2), built without the hub."""
 
 import warnings
 from functools import partial

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
+from functools import cache, partial
 from itertools import count
 from multiprocessing import get_context
 from pathlib import Path
@@ -15,7 +15,7 @@ import yaml
 from scipy.signal import resample_poly
 
 from benchmarks.makers import makers_model, makers_score
-from benchmarks.measuring import clip, command, side_by_side, write_study
+from benchmarks.measuring import clip, side_by_side, write_study
 from copysynth.core.locations import STUDIES
 from copysynth.metrics import UtmosV2
 from copysynth.metrics.ecapa import ecapa_network
@@ -27,12 +27,19 @@ from copysynth.runs.run import Run
 from copysynth.runs.worker import tune_process
 from copysynth.study.request import Request
 
-RECORDINGS_A_CORE = 3
+RECORDINGS_A_CORE = 2
+SETTINGS = {False: "as shipped", True: "with our memory settings"}
 _makers = cache(makers_model)
 
 
-def _processes(number: int) -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(number, get_context("spawn"))
+def _as_a_worker() -> None:
+    """Huge pages and the allocator's settings, before torch loads."""
+    os.environ.update(WORKER_ENVIRONMENT)
+    tune_process()
+
+
+def _processes(number: int, tuned: bool) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(number, get_context("spawn"), _as_a_worker if tuned else None)
 
 
 def _standins(folder: Path) -> dict[str, Path]:
@@ -48,9 +55,7 @@ def _makers_clip(weights: Path, audio: np.ndarray) -> float:
 
 @cache
 def _ours(weights: Path) -> UtmosV2:
-    os.environ.update(WORKER_ENVIRONMENT)  # as in a worker, and before torch loads
-    tune_process()
-    metric = UtmosV2()
+    metric = UtmosV2(domain="bvcc")
     metric.bind({"weights 1": weights})
     return metric
 
@@ -61,18 +66,20 @@ def _our_clip(weights: Path, audio: np.ndarray) -> float:
 
 def utmosv2(folder: Path) -> Iterator[str]:
     weights = _standins(folder)["utmosv2"]
-    with _processes(1) as theirs, _processes(1) as ours:
-        for seconds in (1, 6):
-            audio = resample_poly(clip(seconds, seconds), 1, 2)
+    audio = resample_poly(clip(6, 6), 1, 2)
+    with _processes(1, tuned=True) as ours:
+        for tuned, name in SETTINGS.items():
+            with _processes(1, tuned) as theirs:
+                makers, own = (
+                    partial(_waiting, pool, work, weights, audio)
+                    for pool, work in ((theirs, _makers_clip), (ours, _our_clip))
+                )
+                difference = abs(makers() - own())
+                yield f"a clip, against the makers' code {name}: {side_by_side(makers, own, 5)}; scores within {difference:.0e}"
 
-            def makers(audio: np.ndarray = audio) -> float:
-                return theirs.submit(_makers_clip, weights, audio).result()
 
-            def own(audio: np.ndarray = audio) -> float:
-                return ours.submit(_our_clip, weights, audio).result()
-
-            difference = abs(makers() - own())
-            yield f"a clip of {seconds} s: {side_by_side(makers, own, 7)}; scores within {difference:.0e}"
+def _waiting(pool: ProcessPoolExecutor, *call: Any) -> float:
+    return pool.submit(*call).result()
 
 
 @cache
@@ -119,7 +126,10 @@ def recording(folder: Path) -> Iterator[str]:
     weights, cores, turn = _standins(folder), worker_count(3), count()
     settings = yaml.safe_load((STUDIES / "vctk.yml").read_text()) | {"examples": None}
     settings["metrics"] = [
-        *({"kind": n, "checkpoints": [{"path": str(p)}]} for n, p in weights.items()),
+        *(
+            {"kind": n, "checkpoints": [{"path": str(p)}]} | ({"domain": "bvcc"} if n == "utmosv2" else {})
+            for n, p in weights.items()
+        ),
         "estoi",
     ]
     study = write_study(folder, RECORDINGS_A_CORE * cores, 4.7, **settings)
@@ -128,9 +138,9 @@ def recording(folder: Path) -> Iterator[str]:
         attempt.work("analysis", "output")
     run, scores = Run(folder / "made"), {}
 
-    def plain() -> None:
+    def plain(tuned: bool) -> None:
         outputs = {key.identity: run.sound(key) for key in run.keys("output")}
-        with _processes(cores) as pool:
+        with _processes(cores, tuned) as pool:
             futures = {}
             for key in run.keys("score"):
                 original = run.original(key.recording)
@@ -145,10 +155,9 @@ def recording(folder: Path) -> Iterator[str]:
             scoring.live_progress = None
             scoring.work("score")
 
-    ratio, states = side_by_side(plain, ours, 3), Run(folder / "run0").states
-    difference = max(
-        abs(states[name].record.read(dict)["scores"][""] - value) for name, value in scores.items()
-    )
-    yield f"{len(scores)} keys on {cores} cores: {ratio}; scores within {difference:.0e}"
-    peak = command("report", study, "--out", folder / "whole", "--jobs", 2)[1]
-    yield f"peak memory of the whole report on two workers: {peak:.1f} GB"
+    for tuned, name in SETTINGS.items():
+        ratio, states = side_by_side(partial(plain, tuned), ours, 1), Run(folder / "run0").states
+        difference = max(
+            abs(states[key].record.read(dict)["scores"][""] - value) for key, value in scores.items()
+        )
+        yield f"{len(scores)} keys on {cores} cores, against the loop {name}: {ratio}; scores within {difference:.0e}"

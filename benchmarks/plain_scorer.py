@@ -79,7 +79,7 @@ def hits(gold: set[float], hypothesis: set[float]) -> int:
 
 
 def score(pairs: list[tuple[Transcription, Transcription]]) -> dict[str, tuple[float, float, float]]:
-    """The main figures, each with its interval."""
+    """The ratios that FA-Bench pools, each with its interval."""
     counts, errors = [], []
     for sides in pairs:
         gold, hypothesis = (
@@ -115,7 +115,4 @@ def score(pairs: list[tuple[Transcription, Transcription]]) -> dict[str, tuple[f
             part.sum() / whole.sum(),
             *np.percentile(part[draws].sum(1) / whole[draws].sum(1), [2.5, 97.5]),
         )
-    arrays = [np.array(each) for each in errors]
-    medians = [np.median(np.concatenate([arrays[n] for n in row])) for row in draws]
-    median = (np.median(np.concatenate(arrays)), *np.percentile(medians, [2.5, 97.5]))
-    return figures | {"timing.median_ms": median}
+    return figures

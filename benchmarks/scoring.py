@@ -68,6 +68,18 @@ def quick(folder: Path) -> Iterator[str]:
     yield f"a seventh checkpoint with --out: {whole:.2f} s, of which its own work is {work:.2f} s"
 
 
+def small_report(folder: Path) -> Iterator[str]:
+    systems = {"mine": {"kind": "folder", "path": str(codecs()[0] / "{recording}.flac"), "edits": [0]}}
+    study = {
+        "corpus": {"kind": "folder", "path": str(MUSHRA / "original")},
+        "rate": 24_000,
+        "systems": systems,
+    }
+    (folder / "study.yml").write_text(json.dumps(study))
+    times = [command("report", folder / "study.yml", "--out", folder / f"run{turn}")[0] for turn in range(3)]
+    yield f"a report of 16 pairs and one metric: {np.median(times):.1f} s"
+
+
 def long_files(folder: Path) -> Iterator[str]:
     yield "30 s files, " + compared(folder, *noisy_copies(folder, 16, 30), QUICK, 1)
 

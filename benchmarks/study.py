@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -41,8 +43,11 @@ def sample_study(folder: Path) -> Iterator[str]:
         return command("report", folder / "study.yml", "--out", out)[0]
 
     cold = report()
-    work = inside(out, 1)
-    yield f"{CORPUS.name}, cold: {cold / work:.2f}× the work ({cold:.0f} s against {work:.0f} s)"
+    loop = [sys.executable, "-m", "benchmarks.plain_study", folder / "study.yml", str(worker_count(1))]
+    plain = seconds_of(lambda: subprocess.run(loop, check=True))
+    size = sum(path.stat().st_size for path in out.rglob("*")) / len(Run(out).recordings) / 1e6
+    yield f"{CORPUS.name}, cold: {cold / plain:.2f}× a plain loop's time ({cold:.0f} s against {plain:.0f} s)"
+    yield f"the run folder: {size:.1f} MB a recording"
     again = median(report() for _ in range(5))
     yield f"nothing changed: {again / cold:.1%} of the cold run ({again:.1f} s)"
     render = median(command("render", out)[0] for _ in range(3))

@@ -19,7 +19,15 @@ from copysynth import plots
 from copysynth.core.errors import counted, series
 from copysynth.display import bullets, heading, links, note, say, table, warn
 from copysynth.display.players import listen_link
-from copysynth.results.findings import about_intervals, against, between, digits_for, leader, number
+from copysynth.results.findings import (
+    about_intervals,
+    against,
+    between,
+    digits_for,
+    leader,
+    leader_by_ear,
+    number,
+)
 from copysynth.site.session import open_study
 
 run = open_study(study, corpus, out)
@@ -132,10 +140,26 @@ if shifts["value"].notna().any():
     )
     findings.append(f"The median distance from the pitch shift that was asked for: {'; '.join(accuracy)}.")
 
+if plan.ratings:
+    findings.insert(
+        0, f"Listeners ({run.scale.label}): {leader_by_ear(run.listeners, run.listener_pairs, run.scale)}"
+    )
+    by_system = run.agreement.query("level == 'system'").set_index("metric")["spearman"]
+    contrary = by_system[by_system * by_system.index.map(about["better"]).map({"higher": 1, "lower": -1}) < 0]
+    if len(contrary):
+        names = series(about.loc[contrary.index, "label"], 30)
+        findings.insert(
+            1, f"On this sample, these order the systems more against the listeners than with them: {names}."
+        )
+    findings += run.rating_notices
+
 bullets(findings or ["Nothing was measured."])
+if plan.ratings:
+    links({"The listeners' ratings, and which metrics agree with them": "listeners.html"})
 hears = about.loc[main, "hears_khz"].max()
 note(
-    "No score is a listener's rating, and there is no overall rank.",
+    "No metric's score is a listener's rating, and there is no overall rank.",
+    "" if plan.ratings else "To ask listeners, run copysynth listening-test.",
     f"None of these metrics hears above {hears:g} kHz." if hears < plan.rate / 2000 else "",
     about_intervals(means, plan.options.intervals),
 )

@@ -88,7 +88,7 @@ table(history, "Attempts", "Newest first.", most=50)
 command = [word for word in plan.command if word != "--no-audio"] + ["--no-audio"] * run.is_private
 say(shlex.join(command))
 note(
-    "Files are named without their folders. Verifying a run checks its records; it does not compute them again."
+    "Files are named without their folders. Verifying a run checks its records; copysynth reproduce computes them again."
 )
 links({f"{name}.csv": f"../results/{name}.csv" for name in run.FILES})
 

@@ -9,8 +9,9 @@ systems:
   apron24: {kind: apron, rate: 24000}
   apron48: {kind: apron, rate: 48000}
   world48: {kind: world, rate: 48000}
-metrics: [utmosv2, ecapa, scoreq, estoi]
+metrics: [{kind: utmosv2, domain: bvcc}, ecapa, scoreq, estoi]
 # The protocol has no intervals and no F0 accuracy, and ranks only on all 120 recordings.
 intervals: false
 check_edits: false
 ranks_need: all
+keep_features: true

@@ -8,7 +8,7 @@ import pytest
 
 from copysynth.alignment.ctc import Ctc
 from copysynth.alignment.whisper import Whisper
-from copysynth.components.downloads import hub_files
+from copysynth.components.hub_client import hub_files
 from copysynth.core.errors import Unavailable
 from copysynth.core.locations import STUDIES
 from copysynth.metrics import WordError

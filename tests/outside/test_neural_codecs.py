@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import yaml
 
-from copysynth.components.downloads import hub_files
+from copysynth.components.hub_client import hub_files
 from copysynth.core.errors import Unavailable
 from copysynth.systems import NeuralCodec
 from tests.support import ROOT, speech

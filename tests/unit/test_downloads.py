@@ -3,7 +3,9 @@ import hashlib
 import pytest
 
 from copysynth.components.downloads import Checkpoint
+from copysynth.components.hub_client import hub_files
 from copysynth.core.errors import Failure, InputError, Unavailable
+from copysynth.core.files import write_atomically
 from copysynth.metrics import Ecapa
 from copysynth.plan.parts import freeze_component
 from copysynth.runs.worker import Bench
@@ -53,3 +55,36 @@ def test_a_worker_refuses_a_model_that_changed_after_freezing(tmp_path):
     (tmp_path / "m.ckpt").write_bytes(WEIGHTS[1:])
     with pytest.raises(Failure, match="another SHA-256 than when the study was frozen"):
         load(frozen)
+
+
+def test_a_model_that_another_tool_cached_serves_offline_unless_its_tokenizer_is_missing(
+    tmp_path, monkeypatch
+):
+    snapshot = tmp_path / "models--a--b/snapshots/abc"
+    write_atomically(tmp_path / "models--a--b/refs/main", b"abc")
+    for name in ("config.json", "model.safetensors"):
+        write_atomically(snapshot / name, b'{"vocab_size": 32}')
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    with pytest.raises(Unavailable, match="HF_HUB_OFFLINE is set"):
+        hub_files("a/b", None)
+    with pytest.raises(Unavailable, match="HF_HUB_OFFLINE is set"):
+        Ecapa.published.fetch(None)
+    write_atomically(snapshot / "vocab.json", b"{}")
+    assert hub_files("a/b", None)["vocab.json"] == snapshot / "vocab.json"
+
+
+def test_a_pinned_checkpoint_asks_the_hubs_mirror_and_a_lost_network_is_no_traceback(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    with serving(tmp_path) as (address, _):
+        template = address + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", template)
+    with pytest.raises(Unavailable, match=r"no connection.*--models FOLDER"):
+        Ecapa.published.fetch(None)
+
+
+def test_only_bin_weights_get_advice_that_works(tmp_path):
+    for name in ("config.json", "pytorch_model.bin"):
+        (tmp_path / name).write_text("{}")
+    with pytest.raises(Unavailable, match="save_pretrained"):
+        hub_files(str(tmp_path), None)

@@ -68,7 +68,7 @@ def test_the_mel_distance_equals_audiotools():
     import sys
     from unittest.mock import MagicMock, patch
 
-    unused = "argbind ffmpy flatten_dict julius markdown2 pyloudnorm randomname importlib_resources audiotools.ml audiotools.data"
+    unused = "argbind ffmpy flatten_dict julius markdown2 randomname importlib_resources audiotools.ml audiotools.data"
     with patch.dict(sys.modules, {name: MagicMock() for name in unused.split()}):
         audiotools = pytest.importorskip("audiotools")
         reference, output = (audiotools.AudioSignal(each, RATE) for each in pair())

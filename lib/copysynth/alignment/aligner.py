@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 import numpy as np
 from pydantic import Field, model_validator
 
-from copysynth.alignment.intervals import Tier, Transcription
+from copysynth.alignment.intervals import Interval, Tier, Transcription
 from copysynth.components.base import Component
 
 RATE = 16_000
@@ -41,6 +41,10 @@ class Aligner(Component):
         }
 
     def align(self, audio: np.ndarray, words: list[str]) -> Transcription:
+        raise NotImplementedError
+
+    def align_opening(self, audio: np.ndarray, words: list[str]) -> list[Interval]:
+        """As many of the words as the audio holds."""
         raise NotImplementedError
 
     def recognise(self, audio: np.ndarray) -> Transcription:

@@ -18,7 +18,7 @@ class Ctc(HubModel, Aligner):
     model: str = "facebook/wav2vec2-base-960h"
 
     summary: ClassVar = "A neural letter recogniser (CTC); a word spans the frames of its letters."
-    revision: ClassVar = 2
+    revision: ClassVar = 3
     libraries: ClassVar = (*HubModel.libraries, "num2words")
     cosmetic: ClassVar = HubModel.cosmetic | Aligner.cosmetic
     credit: ClassVar = (
@@ -62,6 +62,12 @@ class Ctc(HubModel, Aligner):
         return emitted.get("<blank>", tokenizer.pad_token_id), space
 
     def align(self, audio: np.ndarray, words: list[str]) -> Transcription:
+        return self._align(audio, words, is_whole=True)
+
+    def align_opening(self, audio: np.ndarray, words: list[str]) -> list[Interval]:
+        return self._align(audio, words, is_whole=False).words or []
+
+    def _align(self, audio: np.ndarray, words: list[str], is_whole: bool) -> Transcription:
         vocabulary, (blank, delimiter) = self.loaded[1].get_vocab(), self._special_tokens()
         targets: list[int] = []
         spans = []
@@ -74,12 +80,14 @@ class Ctc(HubModel, Aligner):
         if not targets:
             return Transcription([])
         log_probabilities, step = self.emissions(audio)
-        states = best_path(log_probabilities, np.array(targets), blank)
+        states = best_path(log_probabilities, np.array(targets), blank, is_whole)
 
         def entered(state: int) -> float:
             return round(int(np.searchsorted(states, state)) * step, 6)
 
-        return Transcription([(word, entered(2 * a + 1), entered(2 * b + 2)) for word, a, b in spans])
+        return Transcription(
+            [(word, entered(2 * a + 1), entered(2 * b + 2)) for word, a, b in spans if 2 * b < states[-1]]
+        )
 
     def _spell(self, word: str, vocabulary: dict[str, int], delimiter: int | None) -> list[int]:
         """In the model's own letters where it has them all; otherwise as the word is spoken in English."""
@@ -111,7 +119,9 @@ class Ctc(HubModel, Aligner):
         return Transcription([(trimmed(word), start, end) for word, start, end in words])
 
 
-def best_path(log_probabilities: np.ndarray, targets: np.ndarray, blank: int) -> np.ndarray:
+def best_path(
+    log_probabilities: np.ndarray, targets: np.ndarray, blank: int, is_whole: bool = True
+) -> np.ndarray:
     """Viterbi: each frame's state, where state 2 n + 1 is target n and the even states are blanks."""
     labels = np.full(2 * len(targets) + 1, blank)
     labels[1::2] = targets
@@ -123,7 +133,7 @@ def best_path(log_probabilities: np.ndarray, targets: np.ndarray, blank: int) ->
     for frame, emitted in enumerate(log_probabilities):
         options[0], options[1, 1:], options[2, 2:] = scores, scores[:-1], scores[:-2] + skip_cost
         steps[frame], scores = options.argmax(0), options.max(0) + emitted[labels]
-    state = len(labels) - 2 + int(scores[-2:].argmax())
+    state = len(labels) - 2 + int(scores[-2:].argmax()) if is_whole else int(scores.argmax())
     if scores[state] == -np.inf:
         raise Failure("the audio has fewer frames than the words have letters")
     states = np.empty(len(steps), int)

@@ -1,20 +1,22 @@
 """Every other aligner: a folder of its saved output, or a command that writes some."""
 
 import tempfile
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import soundfile
-from pydantic import AfterValidator, PrivateAttr, ValidationInfo, model_validator
+from pydantic import AfterValidator, Field, PrivateAttr, ValidationInfo, model_validator
 
 from copysynth.alignment.aligner import RATE, Aligner
 from copysynth.alignment.formats import SUFFIXES, known_format, read_alignments
 from copysynth.alignment.intervals import Alphabet, Tier, Transcription
+from copysynth.alignment.phone_maps import mapped, read_phone_map
 from copysynth.components.plugins import Command
 from copysynth.core.errors import Failure, InputError
 from copysynth.core.files import fill
-from copysynth.core.settings import study_folder
+from copysynth.core.settings import UserPath, study_folder
 
 Format = Annotated[str, AfterValidator(known_format)]
 
@@ -22,8 +24,33 @@ Format = Annotated[str, AfterValidator(known_format)]
 class ExternalAligner(Aligner):
     tiers: list[Tier] = ["word"]
     alphabet: Alphabet = "arpabet"
+    format: Format | None = None
+    tier_names: list[str] = Field([], max_length=2)
+    phone_map: UserPath | None = None
 
-    cosmetic: ClassVar = Aligner.cosmetic | {"tiers"}
+    cosmetic: ClassVar = Aligner.cosmetic | {"tiers", "phone_map"}
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        return read_phone_map(self.phone_map)
+
+    def shaping_settings(self) -> dict[str, Any]:
+        return super().shaping_settings() | {"phone_map": self.labels}
+
+    def read(self, path: Path, condition: str | None = None) -> dict[str, Transcription]:
+        found = read_alignments(path, self.format, self.alphabet, condition, self.tier_names)
+        return {name: mapped(each, self.labels) for name, each in found.items()}
+
+    def read_one(self, path: Path, name: str) -> Transcription | str:
+        """Or why it cannot be read."""
+        try:
+            found = self.read(path)
+        except InputError as error:
+            # A list of tiers quotes the transcript, which a reason must not.
+            return str(error).replace(str(path), f"the output file {path.name}").partition(", from:\n")[0]
+        if len(found) > 1 and name not in found:
+            return f"the output file {path.name} holds {len(found)} utterances"
+        return found.get(name) or next(iter(found.values()), Transcription([]))
 
     def tiers_given(self) -> list[Tier]:
         return self.tiers
@@ -32,7 +59,6 @@ class ExternalAligner(Aligner):
 class FolderAligner(ExternalAligner):
     kind: str = "folder"
     path: str
-    format: Format | None = None
     tiers: list[Tier] = ["word", "phone"]
 
     cosmetic: ClassVar = ExternalAligner.cosmetic | {"path"}  # each utterance's content identifies it
@@ -55,7 +81,7 @@ class FolderAligner(ExternalAligner):
             return self._folder / fill(str(Path(self.path).expanduser()), {"condition": condition, **values})
 
         if "{recording}" in self.path:
-            return {name: self._single(located(recording=name), name) for name in recordings}
+            return {name: self.read_one(located(recording=name), name) for name in recordings}
         if not located().exists():
             return {}
         # Without {condition} in the path, only a JSONL record can say which condition it is for.
@@ -64,13 +90,7 @@ class FolderAligner(ExternalAligner):
             raise InputError(
                 f"the path {self.path} needs {{condition}}, or the system needs `conditions: [clean]`"
             )
-        return dict(read_alignments(located(), self.format, self.alphabet, only))
-
-    def _single(self, path: Path, name: str) -> Transcription | str:
-        try:
-            return read_one(path, self.format, self.alphabet, name)
-        except Failure as failure:
-            return str(failure)
+        return dict(self.read(located(), only))
 
 
 class CommandAligner(Command, ExternalAligner):
@@ -83,20 +103,18 @@ class CommandAligner(Command, ExternalAligner):
         with tempfile.TemporaryDirectory() as folder:
             suffixes = {"input": ".wav", "text": ".txt", "output": SUFFIXES[self.format]}
             paths = {name: Path(folder, f"utterance{suffix}") for name, suffix in suffixes.items()}
-            soundfile.write(paths["input"], audio / max(1, np.abs(audio).max()), RATE, "PCM_16")
-            paths["text"].write_text(" ".join(words) + "\n", encoding="utf-8")
+            write_input(paths["input"], audio, words)
             self.execute({**paths, "folder": folder})
-            return read_one(paths["output"], self.format, self.alphabet, "utterance")
+            found = self.read_one(paths["output"], "utterance")
+        if isinstance(found, str):
+            raise Failure(found)
+        return found
 
     def recognise(self, audio: np.ndarray) -> Transcription:
         return self.align(audio, [])
 
 
-def read_one(path: Path, format: str | None, alphabet: Alphabet, name: str) -> Transcription:
-    try:
-        found = read_alignments(path, format, alphabet)
-    except InputError as error:
-        raise Failure(str(error).replace(str(path), f"the output file {path.name}")) from None
-    if len(found) > 1 and name not in found:
-        raise Failure(f"the output file {path.name} holds {len(found)} utterances")
-    return found.get(name) or next(iter(found.values()), Transcription([]))
+def write_input(path: Path, audio: np.ndarray, words: list[str]) -> None:
+    """A WAV file, and its words beside it."""
+    soundfile.write(path, audio / max(1, np.abs(audio).max()), RATE, "PCM_16")
+    path.with_suffix(".txt").write_text(" ".join(words) + "\n", encoding="utf-8")

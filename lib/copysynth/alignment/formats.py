@@ -1,20 +1,25 @@
 """Alignment files by utterance id. Times are kept as they are; `time_problems` reports the odd ones."""
 
+import csv
 import json
 import math
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
 from copysynth.alignment.intervals import Alphabet, Interval, Transcription
-from copysynth.alignment.services import WORD_READERS, Unit, olign_phones
+from copysynth.alignment.phones import unknown_phones
+from copysynth.alignment.services import PHONE_READERS, WORD_READERS, Unit
 from copysynth.alignment.textgrid import read_textgrid
-from copysynth.alignment.words import trimmed
+from copysynth.alignment.tiers import NamedTier, chosen_tiers
+from copysynth.alignment.words import is_silence, trimmed
 from copysynth.core.errors import InputError, suggest
 from copysynth.core.files import find_files, joined_ids, read_text
 
-SUFFIXES = {"textgrid": ".TextGrid", "ctm": ".ctm", "jsonl": ".jsonl"} | dict.fromkeys(WORD_READERS, ".json")
+SUFFIXES = {"textgrid": ".TextGrid", "ctm": ".ctm", "jsonl": ".jsonl", "mfa-json": ".json", "mfa-csv": ".csv"}
+SUFFIXES |= dict.fromkeys(WORD_READERS, ".json")
 BY_SUFFIX = {".textgrid": "textgrid", ".ctm": "ctm", ".jsonl": "jsonl"}
 
 
@@ -25,16 +30,36 @@ def known_format(name: str) -> str:
 
 
 def read_alignments(
-    path: Path, format: str | None = None, alphabet: Alphabet = "arpabet", condition: str | None = None
+    path: Path,
+    format: str | None = None,
+    alphabet: Alphabet = "arpabet",
+    condition: str | None = None,
+    tiers: Sequence[str] = (),
 ) -> dict[str, Transcription]:
     """A file, or every file of a folder. A file that holds one utterance gives it its name."""
     if not path.is_dir():
-        return _by_id(_read_file(path, format, alphabet, condition), path)
+        return _by_id(_read_file(path, format, alphabet, condition, tiers), path)
     files = find_files(path, [SUFFIXES[format].lower()] if format else [*BY_SUFFIX, ".json"])
     files = files if format else [file for file in files if file.suffix.lower() != ".json"] or files
-    found = [(file, *item) for file in files for item in _read_file(file, format, alphabet, condition)]
+    found = _with_both_tiers(
+        [(file, *item) for file in files for item in _read_file(file, format, alphabet, condition, tiers)]
+    )
     names = joined_ids([(name, file) for file, name, _ in found], path)
     return _by_id(zip(names, (each for _, _, each in found), strict=True), path)
+
+
+def _with_both_tiers(found: list[tuple[Path, str, Transcription]]) -> list[tuple[Path, str, Transcription]]:
+    """Kaldi writes an utterance's words to one CTM file and its phones to another."""
+    counts = Counter(name for _, name, _ in found)
+    worded = {name for _, name, each in found if each.phones is None}
+    phones = {
+        name: each for _, name, each in found if each.words is None and counts[name] == 2 and name in worded
+    }
+    return [
+        (file, name, phones[name]._replace(words=each.words) if name in phones else each)
+        for file, name, each in found
+        if each is not phones.get(name)
+    ]
 
 
 def _by_id(items: Iterable[tuple[str, Transcription]], path: Path) -> dict[str, Transcription]:
@@ -46,7 +71,7 @@ def _by_id(items: Iterable[tuple[str, Transcription]], path: Path) -> dict[str, 
 
 
 def _read_file(
-    path: Path, format: str | None, alphabet: Alphabet, condition: str | None
+    path: Path, format: str | None, alphabet: Alphabet, condition: str | None, tiers: Sequence[str]
 ) -> list[tuple[str, Transcription]]:
     format = format or BY_SUFFIX.get(path.suffix.lower())
     if not path.is_file():
@@ -54,15 +79,20 @@ def _read_file(
     if format is None:  # the same keys mean seconds from one service and milliseconds from another
         raise InputError(f"{path}: name its format, one of: {', '.join(SUFFIXES)}")
     try:
-        if format == "textgrid":
-            return [(path.stem, read_textgrid(path, alphabet))]
+        if format in TIER_READERS:
+            return [(path.stem, chosen_tiers(TIER_READERS[format](path), tiers, alphabet))]
         if format == "ctm":
-            return list(_ctm(read_text(path)))
+            return list(_ctm(read_text(path), alphabet, tiers))
         if format == "jsonl":
             return list(_jsonl(read_text(path), alphabet, condition))
         saved = json.loads(read_text(path))
         words = [(trimmed(word), start, end) for word, start, end in WORD_READERS[format](saved)]
-        return [(path.stem, timed(words, olign_phones(saved) if format == "olign" else None, alphabet))]
+        return [
+            (
+                path.stem,
+                timed(words, PHONE_READERS[format](saved) if format in PHONE_READERS else None, alphabet),
+            )
+        ]
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise InputError(f"{path} cannot be read as {format}: {_cause(error)}") from None
 
@@ -87,8 +117,8 @@ def timed(
     return Transcription(tiers[0], tiers[1], alphabet, untimed=untimed)
 
 
-def _ctm(text: str) -> Iterator[tuple[str, Transcription]]:
-    """Lines of: utterance, channel, start, duration, word, and any further columns."""
+def _ctm(text: str, alphabet: Alphabet, tiers: Sequence[str]) -> Iterator[tuple[str, Transcription]]:
+    """Lines of: utterance, channel, start, duration, word or phone, and any further columns."""
     words: dict[str, list[Unit]] = {}
     for number, line in enumerate(text.splitlines(), 1):
         if line.strip() and not line.startswith(";;"):
@@ -97,8 +127,42 @@ def _ctm(text: str) -> Iterator[tuple[str, Transcription]]:
                 end = round(float(start) + float(duration), 9)
             except ValueError:
                 raise ValueError(f"line {number} is not: utterance channel start duration word") from None
-            words.setdefault(name, []).append((trimmed(word.replace("<space>", " ")), start, end))
-    return ((name, timed(units, None)) for name, units in words.items())
+            words.setdefault(name, []).append((word, start, end))
+    are_phones = (
+        not tiers[0] if tiers else _are_phones([label for units in words.values() for label, _, _ in units])
+    )
+    for name, units in words.items():
+        spelt = [(trimmed(word.replace("<space>", " ")), start, end) for word, start, end in units]
+        yield name, timed(None, units, alphabet) if are_phones else timed(spelt, None)
+
+
+def _are_phones(labels: list[str]) -> bool:
+    """A few words, such as "a" and "uh", are phones too, but never nine in ten of several different ones."""
+    spoken = [(label, 0.0, 0.0) for label in labels if not is_silence(label)]
+    unknown = (
+        unknown_phones([Transcription(None, spoken, name)]) for name in get_args(Alphabet) if name != "as-is"
+    )
+    return len(set(spoken)) > 2 and any(sum(each.counts.values()) < 0.1 * each.phones for each in unknown)
+
+
+def _mfa_json(path: Path) -> list[NamedTier]:
+    tiers = json.loads(read_text(path))["tiers"].items()
+    return [
+        NamedTier(name, timed([(c, a, b) for a, b, c in tier["entries"] if c], None).words or [])
+        for name, tier in tiers
+    ]
+
+
+def _mfa_csv(path: Path) -> list[NamedTier]:
+    tiers: dict[str, list[Unit]] = {}
+    for row in csv.DictReader(read_text(path).splitlines()):
+        tiers.setdefault(f"{row['Speaker']} - {row['Type']}", []).append(
+            (row["Label"], row["Begin"], row["End"])
+        )
+    return [NamedTier(name, timed(units, None).words or []) for name, units in tiers.items()]
+
+
+TIER_READERS = {"textgrid": read_textgrid, "mfa-json": _mfa_json, "mfa-csv": _mfa_csv}
 
 
 def _jsonl(text: str, alphabet: Alphabet, condition: str | None) -> Iterator[tuple[str, Transcription]]:

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 Interval = tuple[str, float, float]
-Alphabet = Literal["timit", "buckeye", "arpabet", "ipa"]
+Alphabet = Literal["timit", "buckeye", "arpabet", "ipa", "sampa", "as-is"]
 Tier = Literal["word", "phone"]
 TIERS: tuple[Tier, Tier] = ("word", "phone")
 ROUNDING_SECONDS = 1e-6
@@ -38,4 +38,6 @@ def time_problems(transcription: Transcription, seconds: float = float("inf")) -
             previous_end = end
     counts = {"reversed": backwards, "overlapping": overlapping, "out of range": outside}
     counts["untimed"] = transcription.untimed
+    if transcription.given_words:  # FA-Bench's rejoining of split words loses its place at such a word
+        counts["<unk> for a given word"] = sum(word == "<unk>" for word, _, _ in transcription.words or ())
     return {problem: count for problem, count in counts.items() if count}

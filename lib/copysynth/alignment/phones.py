@@ -1,9 +1,9 @@
-"""Folding TIMIT, Buckeye, ARPAbet and IPA labels to the 39 phones of Lee and Hon (1989)."""
+"""Folding TIMIT, Buckeye, ARPAbet, IPA and SAMPA labels to the 39 phones of Lee and Hon (1989)."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ MANNERS = {
 }
 MANNER_OF = {phone: manner for manner, phones in MANNERS.items() for phone in phones.split()}
 DROPPED, UNKNOWN = "dropped", "unknown"
+PAUSES = ("<p:>", "<p>", "<nib>", "<usb>", "_", "#", "h#", "pau")  # of MAUS, SPPAS and others
 MOST_UNKNOWN = 0.01
 
 
@@ -57,11 +58,15 @@ OTHER_IPA |= _table(
 OTHER_IPA |= _table(tʃ="ʧ", dʒ="ʤ", ɝ="ɜ˞", ɚ="ə˞", ə="ɘ", ɾ="ɽ")
 NO_OWN_SOUND = str.maketrans(":", "ː", "ˈˌ'\u0361\u035c\u200d")  # stress marks and tie bars
 DIACRITICS = re.compile("[ʰʲʷˠˤ˺ːˑ\u0300-\u036f]")
+# SAMPA's and X-SAMPA's letters for English, where they are not IPA's own.
+SAMPA = str.maketrans("AEIOQUV@{}3165SZTDNJ4?:=`", "ɑɛɪɔɒʊʌəæʉɜɨɐɫʃʒθðŋɲɾʔː\u0329˞", '"%\\')
 CLOSURE_BURSTS = {"bcl": "b", "dcl": "d jh", "gcl": "g", "pcl": "p", "tcl": "t ch", "kcl": "k"}
 
 
 def fold(label: str, alphabet: str) -> str:
     """One of the 39, or DROPPED (which leaves a gap in time), or UNKNOWN (which matches nothing)."""
+    if alphabet == "as-is":
+        return "sil" if is_silence(label) or label in PAUSES else unicodedata.normalize("NFC", label.strip())
     label = label.strip().lower()
     if alphabet == "timit":
         return TIMIT.get(label, UNKNOWN)
@@ -77,6 +82,11 @@ def fold(label: str, alphabet: str) -> str:
 
 def respell(label: str, alphabet: str) -> str:
     """A label as `fold` knows it, if it is only spelt another way: Kaldi's `K_B`, or IPA's `tʰ` and `ˈow`."""
+    if alphabet == "sampa":  # its capitals are other sounds, so it becomes IPA before `fold` lowers them
+        letters = re.sub(r"_\w$", "", label.strip()).translate(SAMPA)
+        if label in PAUSES or is_silence(label):
+            return "sil"
+        return respell(letters, "ipa") if letters == letters.lower() else f"<{label}>"
     plain = re.sub("_[BIES]$", "", unicodedata.normalize("NFC", label).strip(), flags=re.IGNORECASE)
     spellings = [label, plain, "sil" if is_silence(plain) else plain]
     if alphabet == "ipa" and (marked := plain.translate(NO_OWN_SOUND)):
@@ -108,9 +118,24 @@ def unknown_phones(transcriptions: Iterable[Transcription]) -> UnknownPhones:
     return UnknownPhones(dict(unknown.most_common()), sum(map(Counter.total, by_alphabet.values())))
 
 
-def why_unscored(gold: UnknownPhones, hypothesis: UnknownPhones) -> str:
+def are_unfolded(transcriptions: Iterable[Transcription]) -> bool:
+    """If one side's labels are to be taken as they are, both sides' must be."""
+    return any(each.alphabet == "as-is" and each.phones for each in transcriptions)
+
+
+def why_unscored(golds: Sequence[Transcription], outputs: Sequence[Transcription]) -> str:
     """Empty unless one side has so many unknown labels that a score would measure its alphabet."""
-    sides = {"the gold": gold, "the system's output": hypothesis}
+    if are_unfolded([*golds, *outputs]):
+        known, given = (
+            Counter(fold(label, "as-is") for each in side for label, _, _ in each.phones or ())
+            for side in (golds, outputs)
+        )
+        foreign = {
+            label: count for label, count in given.most_common() if label not in known and label != "sil"
+        }
+        is_other = known and 2 * sum(foreign.values()) > given.total()
+        return f"the two use other alphabets: {UnknownPhones(foreign, given.total())}" if is_other else ""
+    sides = {"the gold": unknown_phones(golds), "the system's output": unknown_phones(outputs)}
     return "; ".join(
         f"in {side}, {found}, which is over {MOST_UNKNOWN:.0%}; is its alphabet named rightly?"
         for side, found in sides.items()

@@ -49,7 +49,7 @@ class Tally:
         }
         return whole | {name: float(value) for name, value in self._figures(totals).items()} | medians
 
-    def replicates(self) -> Figures:
+    def replicates(self, with_medians: bool = True) -> Figures:
         """Every figure under the same resamplings of utterances, so that two systems' can be subtracted."""
         if self.utterances < FEWEST_UTTERANCES:
             return {
@@ -58,7 +58,11 @@ class Tally:
             }
         draws = _draw_counts(self.utterances)
         totals = np.stack(list(self.counts.values())).astype(float) @ draws.T
-        medians = {f"{name}.median_ms": _medians(draws, timings) for name, timings in self.timings.items()}
+        medians = {
+            f"{name}.median_ms": _medians(draws, timings)
+            for name, timings in self.timings.items()
+            if with_medians
+        }
         return self._figures(dict(zip(self.counts, totals, strict=True))) | medians
 
     def ratios(

@@ -1,23 +1,23 @@
 """Scoring one tier of many utterances into counts, which are pooled afterwards and never averaged."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import get_args
 
 import numpy as np
 
 from copysynth.alignment import boundaries
-from copysynth.alignment.intervals import Transcription
+from copysynth.alignment.intervals import Alphabet, Transcription
 from copysynth.alignment.matching import match
-from copysynth.alignment.phones import DROPPED, MANNER_OF, MANNERS, UNKNOWN, fold, respell
+from copysynth.alignment.phones import DROPPED, MANNER_OF, MANNERS, are_unfolded, fold, respell
 from copysynth.alignment.pooling import Tally, Timings
 from copysynth.alignment.units import Codebook, Units, flatten
 from copysynth.alignment.words import is_silence, restore_tokens, trimmed
 
 LEFT_OUT = -1  # a dropped phone or a silence word
 PHONE_CODES = {phone: code for code, phone in enumerate(MANNER_OF)} | {DROPPED: LEFT_OUT}
-UNKNOWN_IN_GOLD, UNKNOWN_IN_HYPOTHESIS = len(MANNER_OF), len(MANNER_OF) + 1
-MANNER_CODES = np.array(
-    [list(MANNERS).index(manner) for manner in [*MANNER_OF.values(), "silence", "silence"]]
-)
+#: By code. The last stands for every label outside the 39.
+MANNER_CODES = np.array([list(MANNERS).index(manner) for manner in [*MANNER_OF.values(), "silence"]])
 
 
 def score_tier(
@@ -25,10 +25,7 @@ def score_tier(
 ) -> Tally:
     """A hypothesis without the tier scores as all deletions. Runs of format 1 did not respell labels."""
     if tier == "phone":
-        gold, hypothesis = (
-            _phones(golds, UNKNOWN_IN_GOLD, respelt),
-            _phones(hypotheses, UNKNOWN_IN_HYPOTHESIS, respelt),
-        )
+        gold, hypothesis = _phones(golds, hypotheses, respelt)
         all_gold, all_hypothesis, given = gold, hypothesis, None
     else:
         both = ([*map(_trimmed_words, side)] if respelt else side for side in (golds, hypotheses))
@@ -63,12 +60,15 @@ def score_tier(
 
     admissions = {"timing": matched}
     if tier == "phone":
-        same_manner = (partners >= 0) & (MANNER_CODES[gold.code] == MANNER_CODES[partner_codes])
-        admissions = {"timing": same_manner, "timing_exact_labels": matched}
+        same_manner = (partners >= 0) & (_manners(gold.code) == _manners(partner_codes))
+        admissions = {
+            "timing": matched if are_unfolded([*golds, *hypotheses]) else same_manner,
+            "timing_exact_labels": matched,
+        }
     edges, timings = boundaries.edges(gold), {}
     for name, admitted in admissions.items():
         seconds, unit = boundaries.timing_errors(gold, hypothesis, edges, partners, admitted)
-        manner = MANNER_CODES[gold.code[unit]] if tier == "phone" else np.zeros_like(unit)
+        manner = _manners(gold.code[unit]) if tier == "phone" else np.zeros_like(unit)
         timings[name] = Timings(1000 * seconds, gold.utterance[unit], manner)
     return Tally(counts, timings, partners)
 
@@ -77,17 +77,32 @@ def _partner_codes(units: Units, partners: np.ndarray) -> np.ndarray:
     return np.append(units.code, LEFT_OUT)[partners]
 
 
-def _phones(transcriptions: Sequence[Transcription], unknown: int, respelt: bool) -> Units:
-    codes = PHONE_CODES | {UNKNOWN: unknown}
+def _manners(codes: np.ndarray) -> np.ndarray:
+    return MANNER_CODES.take(codes, mode="clip")
 
-    def codebook(alphabet: str) -> Codebook:
-        return Codebook(lambda label: codes[fold(respell(label, alphabet) if respelt else label, alphabet)])
 
-    books = {alphabet: codebook(alphabet) for alphabet in {each.alphabet for each in transcriptions}}
-    units = flatten(
-        [each.phones or [] for each in transcriptions], [books[each.alphabet] for each in transcriptions]
-    )
-    return units.where(units.code != LEFT_OUT)
+def _phones(
+    golds: Sequence[Transcription], hypotheses: Sequence[Transcription], respelt: bool
+) -> list[Units]:
+    """An unknown label matches only itself; in runs of format 1, not even that."""
+    is_unfolded, others = are_unfolded([*golds, *hypotheses]), dict[object, int]()
+
+    def code(label: str, alphabet: str, side: int) -> int:
+        alphabet = "as-is" if is_unfolded else alphabet
+        phone = fold(respell(label, alphabet) if respelt else label, alphabet)
+        if phone == "sil" or (phone in PHONE_CODES and not is_unfolded):
+            return PHONE_CODES[phone]
+        spelling = phone if is_unfolded else label if respelt else side
+        return others.setdefault(spelling, len(MANNER_OF) + len(others))
+
+    found = []
+    for side, transcriptions in enumerate((golds, hypotheses)):
+        books = {name: Codebook(partial(code, alphabet=name, side=side)) for name in get_args(Alphabet)}
+        units = flatten(
+            [each.phones or [] for each in transcriptions], [books[each.alphabet] for each in transcriptions]
+        )
+        found.append(units.where(units.code != LEFT_OUT))
+    return found
 
 
 def _trimmed_words(found: Transcription) -> Transcription:

@@ -1,10 +1,12 @@
 """The words in recognisers' and services' saved JSON, each with its own layout and unit of time."""
 
 from collections.abc import Callable, Iterable
+from itertools import accumulate, pairwise
 from typing import Any
 
 # A label, a start and an end in seconds. A time that the source left out is None.
 Unit = tuple[str, Any, Any]
+AZURE_SILENCES = ("NoMatch", "InitialSilenceTimeout", "BabbleTimeout", "EndOfDictation")
 
 
 def _plain(words: Iterable[Any], label: str, per_second: int = 1) -> list[Unit]:
@@ -28,28 +30,70 @@ def _alternatives(items: Iterable[Any], kind: str) -> list[Unit]:
     return [(item["alternatives"][0]["content"], item["start_time"], item["end_time"]) for item in spoken]
 
 
+def whisper_cpp(saved: Any) -> list[Unit]:
+    """From --output-json-full, or --output-json with --max-len 1. A piece that opens with a space opens a word."""
+    words: list[Unit] = []
+    for piece in (each for part in saved["transcription"] for each in part.get("tokens", [part])):
+        text, (start, end) = piece["text"], (piece["offsets"][edge] / 1000 for edge in ("from", "to"))
+        if len(text.split()) > 1:
+            raise ValueError("it times whole sentences; run whisper.cpp with --output-json-full")
+        if not text.strip() or text.startswith("[_"):
+            continue
+        if words and not text.startswith(" "):
+            label, start, before = words.pop()
+            text, end = label + text, end if any(map(str.isalnum, text)) else before
+        words.append((text.strip(), start, end))
+    return words
+
+
 def azure(saved: Any) -> list[Unit]:
+    if isinstance(saved, list):  # continuous recognition gives a result for each phrase
+        return [word for result in saved for word in azure(result)]
     if "phrases" in saved:  # the fast transcription API
         words = [word for phrase in saved["phrases"] for word in phrase["words"]]
         names, per_second = ("text", "offsetMilliseconds", "durationMilliseconds"), 1000
+    elif "recognizedPhrases" in saved:  # the batch API, which repeats mono audio for each channel
+        phrases = [
+            each for each in saved["recognizedPhrases"] if each.get("nBest") and not each.get("channel")
+        ]
+        best = [phrase["nBest"][0] for phrase in phrases]
+        label = "word" if all("words" in each for each in best) else "displayText"
+        words = [word for each in best for word in each["words" if label == "word" else "displayWords"]]
+        names, per_second = (label, "offsetInTicks", "durationInTicks"), 10_000_000
     else:
-        words = [] if saved.get("RecognitionStatus") == "NoMatch" else saved["NBest"][0]["Words"]
+        is_silent = saved.get("RecognitionStatus") in AZURE_SILENCES or saved.get("DisplayText") == ""
+        words = [] if is_silent else saved["NBest"][0]["Words"]
         names, per_second = ("Word", "Offset", "Duration"), 10_000_000
     rows = ([word[name] for name in names] for word in words)
     return [(label, start / per_second, (start + length) / per_second) for label, start, length in rows]
 
 
-def google(saved: Any) -> list[Unit]:
-    def seconds(word: Any, edge: str) -> str:
-        return word.get(f"{edge}Offset", word.get(f"{edge}Time", "0s")).removesuffix("s")
+def ibm(saved: Any) -> list[Unit]:
+    """An asynchronous job holds whole responses as its results."""
+    return [
+        word
+        for result in saved["results"]
+        for word in (ibm(result) if "results" in result else result["alternatives"][0]["timestamps"])
+    ]
 
-    best = [alternative for result in saved["results"] for alternative in result.get("alternatives", [])[:1]]
+
+def google(saved: Any) -> list[Unit]:
+    def seconds(word: Any, edge: str) -> float:
+        time = word.get(f"{edge}Offset", word.get(f"{edge}Time", "0s"))
+        if isinstance(time, dict):  # as the client libraries save it
+            return int(time.get("seconds") or 0) + (time.get("nanos") or 0) / 1e9
+        return float(time.removesuffix("s"))
+
+    # For audio without speech, it leaves out `results`.
+    is_silent = saved.keys() <= {"metadata", "requestId", "totalBilledTime", "usingLegacyModels"}
+    results = [] if is_silent else saved["results"]
+    best = [alternative for result in results for alternative in result.get("alternatives", [])[:1]]
     words: list[Any] = []
     for later in (each["words"] for each in best if each.get("transcript") or "words" in each):
         # With diarisation, a result repeats the words of those before it, from the start of the audio.
         repeats = words and later and any(key in later[0] for key in ("speakerTag", "speakerLabel"))
-        start = float(seconds(later[0], "start")) if repeats else 0
-        words = later if repeats and start <= float(seconds(words[0], "start")) else words + later
+        start = seconds(later[0], "start") if repeats else 0
+        words = later if repeats and start <= seconds(words[0], "start") else words + later
     if words and not any(key in word for word in words for key in ("endOffset", "endTime")):
         raise KeyError("endOffset")
     return [(word["word"], seconds(word, "start"), seconds(word, "end")) for word in words]
@@ -61,10 +105,27 @@ def olign_phones(saved: Any) -> list[Unit]:
     ]
 
 
+def gentle(saved: Any) -> list[Unit]:
+    """A word that Gentle did not find in the audio has no times."""
+    return _plain([word for word in saved["words"] if word["case"] != "not-found-in-transcript"], "word")
+
+
+def gentle_phones(saved: Any) -> list[Unit]:
+    phones: list[Unit] = []
+    for word in (word for word in saved["words"] if word["case"] == "success"):
+        edges = accumulate((phone["duration"] for phone in word["phones"]), initial=word["start"])
+        spans = pairwise(round(edge, 6) for edge in edges)
+        phones += [(phone["phone"], *span) for phone, span in zip(word["phones"], spans, strict=True)]
+    return [phone for phone in phones if not phone[0].startswith("oov")]
+
+
+PHONE_READERS = {"olign": olign_phones, "gentle": gentle_phones}
 WORD_READERS: dict[str, Callable[[Any], list[Unit]]] = {
     "whisper": whisper,
     "whisperx": whisper,
     "stable-ts": whisper,
+    "whisper.cpp": whisper_cpp,
+    "gentle": gentle,
     "olign": lambda saved: [(word["word"], word["begin"], word["end"]) for word in saved["result"]["words"]],
     "amazon": lambda saved: _alternatives(saved["results"]["items"], "pronunciation"),
     "assemblyai": lambda saved: _plain(saved["words"], "text", 1000),
@@ -72,8 +133,6 @@ WORD_READERS: dict[str, Callable[[Any], list[Unit]]] = {
     "deepgram": lambda saved: _plain(saved["results"]["channels"][0]["alternatives"][0]["words"], "word"),
     "elevenlabs": lambda saved: _plain([word for word in saved["words"] if word["type"] == "word"], "text"),
     "google": google,
-    "ibm": lambda saved: [
-        word for result in saved["results"] for word in result["alternatives"][0]["timestamps"]
-    ],
+    "ibm": ibm,
     "speechmatics": lambda saved: _alternatives(saved["results"], "word"),
 }

@@ -37,35 +37,40 @@ class SphinxModel(Component):
         beams = dict.fromkeys(["beam", "pbeam", "wbeam"], 1e-300)
         return Decoder(samprate=RATE, lm=None, bestpath=False, loglevel="FATAL", **beams)
 
+    def listen_for(self, words: list[str]) -> None:
+        for word in words:
+            if self.aligner.lookup_word(word) is None:
+                letters = re.findall("|".join(SOUNDS), re.sub(r"([^aeiou])\1", r"\1", word))
+                self.aligner.add_word(word, " ".join(SOUNDS[spelling] for spelling in letters), False)
+        self.aligner.set_align_text(" ".join(words))
+
     def align(self, audio: np.ndarray, words: list[str]) -> Transcription:
         decoder, readings = self.aligner, [spoken(word) for word in words]
         heard = [word for reading in readings for word in reading]
         if not heard:
             return Transcription([], [])
-        for word in heard:
-            if decoder.lookup_word(word) is None:
-                letters = re.findall("|".join(SOUNDS), re.sub(r"([^aeiou])\1", r"\1", word))
-                decoder.add_word(word, " ".join(SOUNDS[spelling] for spelling in letters), False)
-        decoder.set_align_text(" ".join(heard))
+        self.listen_for(heard)
         decode(decoder, audio)
         if decoder.hyp() is None or len(decoder.hyp().hypstr.split()) != len(heard):
             raise Failure("pocketsphinx found no path through the words")
         decoder.set_alignment()  # phones need a second pass
         decode(decoder, audio)
         alignment = decoder.get_alignment()
-        found = (word for word in map(_interval, alignment.words()) if not _is_filler(word[0]))
-        parts = (
-            (word, list(islice(found, len(reading)))) for word, reading in zip(words, readings, strict=True)
-        )
         phones = [
             ("sil" if _is_filler(name) else name, a, b) for name, a, b in map(_interval, alignment.phones())
         ]
-        return Transcription([(word, part[0][1], part[-1][2]) for word, part in parts if part], phones)
+        return Transcription(_as_given(words, readings, [*map(_interval, alignment.words())]), phones)
+
+    def align_opening(self, audio: np.ndarray, words: list[str]) -> list[Interval]:
+        readings = [spoken(word) for word in words]
+        self.listen_for([word for reading in readings for word in reading])
+        return _as_given(words, readings, decode(self.aligner, audio, is_whole=False))
 
 
 class Pocketsphinx(SphinxModel, Aligner):
     kind: str = "pocketsphinx"
 
+    revision: ClassVar = 2
     summary: ClassVar = "A classic hidden Markov model recogniser, with its US English model."
 
     def tiers_given(self) -> list[Tier]:
@@ -78,22 +83,40 @@ class Pocketsphinx(SphinxModel, Aligner):
         return Decoder(samprate=RATE, loglevel="FATAL")
 
     def recognise(self, audio: np.ndarray) -> Transcription:
-        decode(self.recogniser, audio)
-        spans = ((each.word, each.start_frame, each.end_frame + 1) for each in self.recogniser.seg() or ())
-        words = [
-            (re.sub(r"\(\d+\)$", "", word), a / FRAMES_PER_SECOND, b / FRAMES_PER_SECOND)
-            for word, a, b in spans
-        ]
+        words = decode(self.recogniser, audio)
         return Transcription([word for word in words if not _is_filler(word[0])])
 
 
-def decode(decoder: Any, audio: np.ndarray) -> None:
+def decode(decoder: Any, audio: np.ndarray, is_whole: bool = True) -> list[Interval]:
     decoder.reinit_feat()  # or its noise estimate would carry over from the utterance before
     decoder.start_utt()
     decoder.process_raw(
         (audio / max(1, np.abs(audio).max()) * 32767).astype(np.int16).tobytes(), full_utt=True
     )
+    so_far = [] if is_whole else _segments(decoder)  # before the end, the best path may stop at any word
     decoder.end_utt()
+    return _segments(decoder) if is_whole and decoder.config["lm"] else so_far
+
+
+def _segments(decoder: Any) -> list[Interval]:
+    return [
+        (
+            re.sub(r"\(\d+\)$", "", each.word),
+            each.start_frame / FRAMES_PER_SECOND,
+            (each.end_frame + 1) / FRAMES_PER_SECOND,
+        )
+        for each in decoder.seg() or ()
+    ]
+
+
+def _as_given(words: list[str], readings: list[list[str]], heard: list[Interval]) -> list[Interval]:
+    """One interval for each given word that was heard whole."""
+    found = (word for word in heard if not _is_filler(word[0]))
+    parts = (
+        (word, len(reading), [*islice(found, len(reading))])
+        for word, reading in zip(words, readings, strict=True)
+    )
+    return [(word, part[0][1], part[-1][2]) for word, length, part in parts if len(part) == length > 0]
 
 
 def _interval(entry: Any) -> Interval:

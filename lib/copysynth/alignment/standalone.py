@@ -4,29 +4,41 @@ import math
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from copysynth.alignment.formats import SUFFIXES, read_alignments
 from copysynth.alignment.intervals import TIERS, Alphabet, Transcription, time_problems
-from copysynth.alignment.phones import unknown_phones, why_unscored
+from copysynth.alignment.phone_maps import mapped_sides, read_phone_map
+from copysynth.alignment.phones import are_unfolded, unknown_phones, why_unscored
 from copysynth.alignment.pooling import interval
 from copysynth.alignment.scoring import score_tier
 from copysynth.core.errors import InputError, counted, some, suggest, tallied
 
 
-def score_files(
-    gold: Path,
-    hypothesis: Path,
-    format: str | None,
-    alphabet: Alphabet,
-    gold_alphabet: Alphabet,
-    given_words: bool,
-) -> dict[str, Any]:
-    if format and format not in SUFFIXES:
-        raise InputError(f"unknown format '{format}'; {suggest(format, SUFFIXES)}")
-    golds, outputs = read_alignments(gold, None, gold_alphabet), read_alignments(hypothesis, format, alphabet)
-    if list(golds) == [gold.stem] and list(outputs) == [hypothesis.stem]:  # two files of one utterance
-        outputs = {gold.stem: outputs[hypothesis.stem]}
+class Side(NamedTuple):
+    """Files, and how to read them."""
+
+    path: Path
+    format: str | None
+    alphabet: Alphabet
+    #: WORDS,PHONES
+    tiers: str | None
+
+    def read(self) -> dict[str, Transcription]:
+        tiers = self.tiers.split(",") if self.tiers else []
+        if self.format and self.format not in SUFFIXES:
+            raise InputError(f"unknown format '{self.format}'; {suggest(self.format, SUFFIXES)}")
+        if len(tiers) > 2:
+            raise InputError(f"'{self.tiers}' names over two tiers; give one with a comma by its number")
+        return read_alignments(self.path, self.format, self.alphabet, tiers=tiers)
+
+
+def score_files(gold: Side, hypothesis: Side, given_words: bool, phone_map: Path | None) -> dict[str, Any]:
+    golds, outputs = mapped_sides([gold.read(), hypothesis.read()], read_phone_map(phone_map))
+    if list(golds) == [gold.path.stem] and list(outputs) == [
+        hypothesis.path.stem
+    ]:  # two files of one utterance
+        outputs = {gold.path.stem: outputs[hypothesis.path.stem]}
     for name in golds.keys() & outputs.keys() if given_words else ():
         outputs[name] = outputs[name]._replace(given_words=[word for word, _, _ in golds[name].words or ()])
     return score_alignments(golds, outputs)
@@ -40,12 +52,14 @@ def score_alignments(
         raise InputError(
             f"no id is on both sides: gold has [{some(list(gold))}], the other [{some(list(hypothesis))}]"
         )
-    unknown = {
-        "gold": unknown_phones(gold.values()),
-        "hypothesis": unknown_phones(each for name, each in hypothesis.items() if name in gold),
+    sides = {
+        "gold": [*gold.values()],
+        "hypothesis": [each for name, each in hypothesis.items() if name in gold],
     }
+    is_unfolded = are_unfolded(sides["gold"] + sides["hypothesis"])
+    unknown = {side: unknown_phones([] if is_unfolded else each) for side, each in sides.items()}
     result: dict[str, Any] = {}
-    unscored = {"phone": why} if (why := why_unscored(*unknown.values())) else {}
+    unscored = {"phone": why} if (why := why_unscored(*sides.values())) else {}
     for tier in TIERS:
         names = [name for name in gold if gold[name].tier(tier) is not None]
         outputs = [hypothesis.get(name, Transcription()) for name in names]
@@ -108,7 +122,7 @@ def as_lines(result: dict[str, Any]) -> list[str]:
         if found
     ]
     lines += [
-        f"unknown phones in the {side}, which match nothing: {tallied(found)}"
+        f"unknown phones in the {side}, which match only themselves: {tallied(found)}"
         for side, found in result["unknown_phones"].items()
         if found
     ]

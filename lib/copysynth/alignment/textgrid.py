@@ -6,18 +6,19 @@ which have to be reported.
 
 import codecs
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
-from copysynth.alignment.intervals import Alphabet, Interval, Transcription
+from copysynth.alignment.intervals import Interval
+from copysynth.alignment.tiers import NamedTier
 
 # A quoted string, a comment or a number. All else is there only for people to read.
 TOKEN = re.compile(
     r'("(?:[^"]|"")*")|![^\r\n]*|(?<![^\s=])([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?![^\s!])'
 )
-TIER_NAMES = {"words": r"(.+ - )?words?", "phones": r"(.+ - )?(phones?|phonemes?|segments?)"}
 
 
-def read_textgrid(path: Path, alphabet: Alphabet) -> Transcription:
+def read_textgrid(path: Path) -> list[NamedTier]:
     """Empty intervals are gaps, not units."""
     data = path.read_bytes()
     # The format has two encodings, and marks UTF-16 at its start.
@@ -30,21 +31,34 @@ def read_textgrid(path: Path, alphabet: Alphabet) -> Transcription:
             "its text is neither UTF-8 nor UTF-16, and may be Latin-1; in Praat, choose UTF-8 in the "
             "text writing settings, and save it again"
         ) from None
-    tiers = _interval_tiers(text)
-    found = {}
-    for tier, pattern in TIER_NAMES.items():
-        named = [intervals for name, intervals in tiers if re.fullmatch(pattern, name.strip(), re.IGNORECASE)]
-        if len(named) > 1:
-            raise ValueError(f"it has {len(named)} tiers of {tier}")
-        found[tier] = named[0] if named else None
-    if found == dict.fromkeys(TIER_NAMES):
-        raise ValueError(
-            f"it has no tier named words or phones, only: {', '.join(name for name, _ in tiers)}"
-        )
-    return Transcription(found["words"], found["phones"], alphabet)
+    return _interval_tiers(text)
 
 
-def _interval_tiers(text: str) -> list[tuple[str, list[Interval]]]:
+def textgrid_text(tiers: Mapping[str, list[Interval]], seconds: float) -> str:
+    """In the long form. Praat allows no overlap and no empty span, so such units are cut or left out."""
+
+    def quoted(text: str) -> str:
+        return '"' + text.replace('"', '""') + '"'
+
+    lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "", "xmin = 0", f"xmax = {seconds}"]
+    lines += ["tiers? <exists>", f"size = {len(tiers)}", "item []:"]
+    for number, (name, units) in enumerate(tiers.items(), 1):
+        rows, time = [], 0.0
+        for label, start, end in sorted(units, key=lambda unit: unit[1]):
+            start, end = max(time, round(start, 6)), min(seconds, round(end, 6))
+            if start < end:
+                rows += [("", time, start)] * (time < start) + [(label, start, end)]
+                time = end
+        rows += [("", time, seconds)] * (time < seconds)
+        lines += [f"    item [{number}]:", '        class = "IntervalTier"', f"        name = {quoted(name)}"]
+        lines += ["        xmin = 0", f"        xmax = {seconds}", f"        intervals: size = {len(rows)}"]
+        for index, (label, start, end) in enumerate(rows, 1):
+            fields = (f"xmin = {start}", f"xmax = {end}", f"text = {quoted(label)}")
+            lines += [f"        intervals [{index}]:", *(f"            {field}" for field in fields)]
+    return "\n".join([*lines, ""])
+
+
+def _interval_tiers(text: str) -> list[NamedTier]:
     tokens = (
         number or string[1:-1].replace('""', '"')
         for string, number in TOKEN.findall(text)
@@ -64,7 +78,9 @@ def _interval_tiers(text: str) -> list[tuple[str, list[Interval]]]:
             rows = [take(3 if kind == "IntervalTier" else 2) for _ in range(int(size))]
             if kind == "IntervalTier":
                 tiers.append(
-                    (name, [(mark.strip(), float(a), float(b)) for a, b, mark in rows if mark.strip()])
+                    NamedTier(
+                        name, [(mark.strip(), float(a), float(b)) for a, b, mark in rows if mark.strip()]
+                    )
                 )
     except StopIteration:
         raise ValueError("it ends too soon") from None

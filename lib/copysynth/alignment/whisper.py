@@ -15,7 +15,8 @@ from copysynth.alignment.words import trimmed
 from copysynth.components.hub import HubModel
 from copysynth.core.errors import suggest
 
-TOKENS_PER_SECOND = 12  # well above speech; it stops a repetition loop early
+# Scripts that Whisper spells byte by byte need about 45. The cap only stops a repetition loop early.
+TOKENS_PER_SECOND, MOST_TOKENS = 60, 440
 
 
 class WhisperModel(HubModel):
@@ -54,7 +55,7 @@ class WhisperModel(HubModel):
         seconds = len(audio) / RATE
         options: dict[str, Any] = {
             "num_beams": 1,
-            "max_new_tokens": 20 + int(TOKENS_PER_SECOND * min(seconds, 30)),
+            "max_new_tokens": min(MOST_TOKENS, 20 + int(TOKENS_PER_SECOND * seconds)),
         }
         if self.pipeline.model.generation_config.is_multilingual:
             options |= {"language": self.language, "task": "transcribe"}
@@ -72,6 +73,7 @@ class Whisper(WhisperModel, Aligner):
     track: int = Field(2, ge=2, le=2)
     words_from: None = None
 
+    revision: ClassVar = 2
     summary: ClassVar = "The Whisper recogniser, with its own word timestamps."
     cosmetic: ClassVar = HubModel.cosmetic | Aligner.cosmetic
 

@@ -11,6 +11,8 @@ PLAIN_MARKS = str.maketrans("’‘ʼ‐‑", "'''--", "\u200b\ufeff\u00ad")
 SILENCE_WORDS = frozenset({"sil", "[sil]", "<sil>", "!sil", "sp", "spn", "<eps>", "<unk>", ""})
 IGNORED_IN_SPELLING = str.maketrans("", "", " \t'’`-.,!?;:\"()[]{}")
 EDGE_MARKS = '.,!?;:"“”„‟«»‹›…()¿¡。、，！？；：「」『』（）।؟،—– '
+CURRENCIES = {"$": "dollar", "£": "pound", "€": "euro"}
+NUMBER = re.compile(r"([$£€])?([0-9]{1,15}(?:,[0-9]{3}){0,4})(?:\.([0-9]+))?(%|(?:st|nd|rd|th|s)\b)?")
 
 
 def is_silence(word: str) -> bool:
@@ -38,10 +40,27 @@ def spoken(token: str) -> list[str]:
     from num2words import num2words
 
     def read_out(number: re.Match[str]) -> str:
-        return f" {num2words(number[1].replace(',', ''), to='ordinal' if number[2] else 'cardinal')} "
+        sign, whole, fraction, ending = number.groups("")
+        value = int(whole.replace(",", ""))
+        if sign and ending in ("", "%"):
+            unit, cents = CURRENCIES[sign] + "s" * (value != 1), fraction if len(fraction) == 2 else ""
+            if cents or not fraction:
+                return f" {num2words(value)} {unit} {num2words(int(cents)) if cents.strip('0') else ''} "
+        is_year = len(whole) == 4 and 1100 <= value < 2100 and not fraction and ending in ("", "s")
+        words = num2words(
+            value, to="year" if is_year else "cardinal" if ending in ("", "%", "s") else "ordinal"
+        )
+        words += " point " * bool(fraction) + " ".join(num2words(digit) for digit in fraction)
+        words = re.sub("ys$", "ies", f"{words}s") if ending == "s" else words
+        return f" {words} {'percent' * (ending == '%')} {CURRENCIES[sign] + 's' if sign else ''} "
 
-    plain = unicodedata.normalize("NFKD", token.lower().replace("’", "'")).encode("ascii", "ignore").decode()
-    return re.findall(r"'?[a-z][a-z']*", re.sub(r"(\d{1,15}(?:,\d{3}){0,4})(st|nd|rd|th)?", read_out, plain))
+    plain = (
+        NUMBER.sub(read_out, token.lower().translate(PLAIN_MARKS))
+        .replace("&", " and ")
+        .replace("%", " percent")
+    )
+    plain = unicodedata.normalize("NFKD", plain).encode("ascii", "ignore").decode()
+    return re.findall(r"'(?:em|tis|twas|cause|til|bout)\b|[a-z]+(?:'[a-z]+)*", plain)
 
 
 def restore_tokens(output: list[Interval], given: list[str]) -> list[Interval]:

@@ -2,6 +2,8 @@
 
 import io
 import re
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -54,15 +56,30 @@ def read_sound(source: Path | io.BytesIO, max_seconds: float) -> Sound:
     return Sound(np.ascontiguousarray(channels[:, strongest]), rate, whole, note)
 
 
-def sample_rate(path: Path) -> int | None:
-    """From the header alone. None for a file that `read_sound` will refuse, with the reason."""
+def header(path: Path) -> tuple[int, float]:
+    """The rate and seconds that a file claims, or 0 where it does not say. `read_sound` names any fault."""
     import av
 
     try:
         with av.open(f"file:{path}", options=OPTIONS) as container:
-            return container.streams.audio[0].codec_context.sample_rate
+            return container.streams.audio[0].codec_context.sample_rate, (
+                container.duration or 0
+            ) / av.time_base
     except (av.FFmpegError, IndexError):
-        return None
+        return 0, 0
+
+
+def mixed_blocks(path: Path, rate: int) -> Iterator[np.ndarray]:
+    """A long file, a few seconds at a time. Its channels are mixed, since each may hold a speaker."""
+    import av
+
+    resampler = av.AudioResampler("dbl", "mono", rate, frame_size=5 * rate)
+    try:
+        with av.open(f"file:{path}", options=OPTIONS) as container:
+            for frame in chain(container.decode(audio=0), [None]):
+                yield from (block.to_ndarray()[0] for block in resampler.resample(frame))
+    except av.FFmpegError as error:
+        raise Failure(f"the file is truncated or damaged ({error.strerror})") from None
 
 
 def _decode(container: Any, max_seconds: float, log: list[Any]) -> tuple[np.ndarray, int]:

@@ -5,13 +5,15 @@ import json
 import signal
 import sys
 from collections.abc import Iterable
+from itertools import count
 from pathlib import Path
 from typing import Annotated, Literal, NoReturn, cast
 
 import typer
 from typer import Argument, Option
 
-from copysynth.core.errors import DISK_FULL, InputError, Stopped, counted
+from copysynth.alignment.intervals import Alphabet
+from copysynth.core.errors import DISK_FULL, InputError, Stopped, counted, series
 
 FAULT, REFUSED, INCOMPLETE, STOPPED = 1, 2, 3, 4
 
@@ -33,6 +35,7 @@ Corpus = Annotated[
 Out = Annotated[Path | None, Option(help="The run folder.  [default: runs/STUDY]")]
 Models = Annotated[Path | None, Option(help="A folder that holds model files, used before any download.")]
 Jobs = Annotated[int | None, Option(min=1, max=1024, help="Workers.  [default: as cores and memory allow]")]
+NewFolder = Annotated[Path, Argument(help="A new or empty folder.")]
 RunFolder = Annotated[Path, Argument(help="A run folder.")]
 Audio = Annotated[
     bool | None,
@@ -121,12 +124,12 @@ def _private(audio: bool | None) -> bool | None:
 
 
 @app.command("notebooks")
-def copy_notebooks(folder: Annotated[Path, Argument(help="A new or empty folder.")]) -> None:
+def copy_notebooks(folder: NewFolder) -> None:
     """Make your own copy of the report's notebooks, to change and give to `report --notebooks`."""
     from copysynth.site import building
 
-    count = building.copy_notebooks(folder)
-    finish([f"Wrote {counted(count, 'notebook')}. Next: copysynth report STUDY --notebooks {folder}"])
+    written = building.copy_notebooks(folder)
+    finish([f"Wrote {counted(written, 'notebook')}. Next: copysynth report STUDY --notebooks {folder}"])
 
 
 @app.command()
@@ -182,6 +185,38 @@ def verify(run: RunFolder) -> None:
 
 
 @app.command()
+def reproduce(
+    run: RunFolder,
+    out: Annotated[Path | None, Option(help="A new folder.  [default: RUN-reproduced]")] = None,
+    sample: Annotated[
+        int | None, Option(min=1, help="Only this many recordings, chosen by the seed.")
+    ] = None,
+    jobs: Jobs = None,
+    models: Models = None,
+) -> None:
+    """Compute a run afresh from its own inputs, and compare every value. This runs the study's code."""
+    from copysynth.results import reproduction
+    from copysynth.results.export import csv_text
+    from copysynth.runs import reproducing
+    from copysynth.runs.run import Run
+
+    old = Run(run.resolve())
+    names = (old.folder.with_name(f"{old.folder.name}-reproduced{f'-{n}' * (n > 1)}") for n in count(1))
+    if plugins := [name for (_, name), part in old.plan.parts().items() if part.is_plugin]:
+        print(f"This runs the study's own code for {series(plugins)}, from {run / 'study'}.", file=sys.stderr)
+    folder = out.absolute() if out else next(name for name in names if not name.exists())
+    new = reproducing.reproduce(old, folder, sample, jobs, models and models.absolute())
+    table = reproduction.compared(old, new)
+    (folder / "comparison.csv").write_text(csv_text(table), encoding="utf-8")
+    outcomes = set(table["outcome"])
+    is_partial = reproduction.NOT_REDONE in outcomes or not outcomes
+    finish(
+        [*reproduction.as_lines(table, old, new), f"Each result: {folder / 'comparison.csv'}"],
+        FAULT if reproduction.DIFFERENT in outcomes else INCOMPLETE if is_partial else 0,
+    )
+
+
+@app.command()
 def render(run: RunFolder, audio: Audio = None, notebooks: Notebooks = None) -> None:
     """Write a run's tables and site again, from its records alone."""
     from copysynth.cli.console import run_summary
@@ -203,7 +238,7 @@ def prune(run: RunFolder) -> None:
 @app.command()
 def export_inputs(
     study: Annotated[str, Argument(help="A study, or a run folder.")],
-    folder: Annotated[Path, Argument(help="A new or empty folder.")],
+    folder: NewFolder,
     corpus: Corpus = None,
     out: Out = None,
 ) -> None:
@@ -211,8 +246,39 @@ def export_inputs(
     from copysynth.cli import inputs
     from copysynth.study.request import Request
 
-    count = inputs.export_inputs(Request(study=study, corpus=corpus, out=out), folder)
-    finish([f"Wrote {counted(count, 'input')} to {folder}."])
+    written = inputs.export_inputs(Request(study=study, corpus=corpus, out=out), folder)
+    finish([f"Wrote {counted(written, 'input')} to {folder}."])
+
+
+@app.command()
+def listening_test(
+    run: RunFolder,
+    folder: NewFolder,
+    kind: Literal["mushra", "mos", "abx"] = "mushra",
+    system: Annotated[
+        list[str] | None, Option(metavar="NAME", help="One to include.  [default: all but the anchors]")
+    ] = None,
+    recordings: Annotated[int, Option(min=1, max=240, help="How many, chosen by the study's seed.")] = 12,
+    audio: Annotated[bool, Option("--audio", help="Share the audio of a private or licensed run.")] = False,
+) -> None:
+    """Write a blind listening test of a run's unedited outputs, as a folder of static files."""
+    from copysynth.listening.making import make_test
+    from copysynth.runs.run import Run
+
+    parts = make_test(Run(run), folder, kind, system or [], recordings, audio)
+    names = {item.recording for part in parts for item in part}
+    sharing = (
+        f"It has {len(parts)} parts, one for each listener. For equal numbers, hand out index.html?part=1 to "
+        f"?part={len(parts)} in turn; otherwise each gets one at random."
+    )
+    finish(
+        [
+            f"Wrote a test of {counted(len(names), 'recording')}: {folder / 'index.html'}",
+            *[sharing] * (len(parts) > 1),
+            f"Its key stays in {run / 'listening'}. Put the files that come back in a folder, add "
+            "`ratings: FOLDER` to the study, and run its report again.",
+        ]
+    )
 
 
 @app.command()
@@ -228,17 +294,44 @@ def selftest() -> None:
 
 
 @app.command()
+def align(
+    corpus: Annotated[Path, Argument(help="A folder of audio with transcripts, or a CSV list.")],
+    folder: NewFolder,
+    system: Literal["pocketsphinx", "ctc", "whisper"] = "pocketsphinx",
+    model: Annotated[str | None, Option(help="For ctc or whisper: a Hugging Face name, or a folder.")] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Write a TextGrid for each recording. whisper times the words that it hears, not the transcript's."""
+    from copysynth.cli.aligning import align_corpus
+
+    outcomes = align_corpus(corpus, folder, system, model, jobs)
+    failed = [f"Not aligned: {name}: {why}" for name, why in outcomes.items() if why]
+    written = f"Wrote {len(outcomes) - len(failed):,} of {counted(len(outcomes), 'TextGrid')} to {folder}."
+    finish([*failed, written], INCOMPLETE if failed else 0)
+
+
+@app.command()
+def export_alignments(run: RunFolder, folder: NewFolder) -> None:
+    """Write an alignment study's audio and TextGrids, with the gold's and each system's tiers side by side."""
+    from copysynth.cli import aligning
+    from copysynth.runs.run import Run
+
+    finish([f"Wrote {counted(aligning.export_alignments(Run(run), folder), 'TextGrid')} to {folder}."])
+
+
+@app.command()
 def score_alignments(
     gold: Annotated[Path, Argument(help="A JSONL, TextGrid or CTM file, or a folder of them.")],
     hypothesis: Annotated[Path, Argument(help="The same, or a recogniser's JSON with --format.")],
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     format: Annotated[str | None, Option(help="The hypothesis's format, such as whisper or azure.")] = None,
-    alphabet: Annotated[
-        Literal["arpabet", "timit", "buckeye", "ipa"], Option(help="Of the hypothesis's phones.")
-    ] = "arpabet",
-    gold_alphabet: Annotated[
-        Literal["arpabet", "timit", "buckeye", "ipa"], Option(help="Of the gold's phones.")
-    ] = "arpabet",
+    alphabet: Annotated[Alphabet, Option(help="Of the hypothesis's phones.")] = "arpabet",
+    gold_alphabet: Annotated[Alphabet, Option(help="Of the gold's phones.")] = "arpabet",
+    tiers: Annotated[
+        str | None, Option(metavar="WORDS,PHONES", help="The hypothesis's, by name or number.")
+    ] = None,
+    gold_tiers: Annotated[str | None, Option(metavar="WORDS,PHONES", help="The gold's.")] = None,
+    phone_map: Annotated[Path | None, Option(help="Two columns: a label, and what to read it as.")] = None,
     given_words: Annotated[
         bool, Option("--given-words", help="The system was given the gold's words.")
     ] = False,
@@ -246,7 +339,11 @@ def score_alignments(
     """Score word and phone times against gold, with bootstrap intervals."""
     from copysynth.alignment import standalone
 
-    result = standalone.score_files(gold, hypothesis, format, alphabet, gold_alphabet, given_words)
+    sides = (
+        standalone.Side(gold, None, gold_alphabet, gold_tiers),
+        standalone.Side(hypothesis, format, alphabet, tiers),
+    )
+    result = standalone.score_files(*sides, given_words, phone_map)
     finish([json.dumps(result, allow_nan=False)] if as_json else standalone.as_lines(result))
 
 

@@ -41,9 +41,21 @@ def reused_plugins(run: Run, attempt: int | None) -> list[str]:
     return [f"Reused earlier results of {series(reused, 100)}. {advice}"] if reused else []
 
 
+def _about_ratings(run: Run) -> list[str]:
+    if not run.plan.ratings:
+        return []
+    from copysynth.results.rated import RatedTables
+
+    return RatedTables(run).rating_notices
+
+
 def run_summary(run: Run) -> list[str]:
     coverage, site = run.coverage(), published(run, "site")
-    lines = [*what_is_missing(run), f"{counted(sum(coverage.values()), 'key')}: {tallied(coverage)}."]
+    lines = [
+        *what_is_missing(run),
+        *_about_ratings(run),
+        f"{counted(sum(coverage.values()), 'key')}: {tallied(coverage)}.",
+    ]
     if site is None:
         return [*lines, "There is no report yet."]
     if heard := sorted({clip["recording"] for clip in site["clips"].values()}):

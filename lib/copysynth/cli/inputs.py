@@ -6,7 +6,7 @@ import pandas as pd
 
 from copysynth.audio import write_exact_wav
 from copysynth.core.errors import InputError
-from copysynth.core.files import INPUTS, INPUTS_HEADER, MARKER
+from copysynth.core.files import INPUTS, INPUTS_HEADER, MARKER, require_empty
 from copysynth.core.hashing import sound_digest
 from copysynth.plan.model import Key
 from copysynth.results.export import csv_text
@@ -17,8 +17,7 @@ from copysynth.study.request import Request
 
 def export_inputs(request: Request, target: Path) -> int:
     """From a run folder, or from a study, which is frozen first. An alignment study's are by condition."""
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise InputError(f"{target} is not a new or empty folder")
+    require_empty(target)
     folder = Path(request.study)
     if not (folder / MARKER).exists():
         with attempting(request.load()) as attempt:

@@ -26,6 +26,8 @@ class Component(Settings):
     memory_gb: ClassVar[float] = 0.5
     #: Rough CPU seconds for one key, to order the work and to estimate the time left.
     cost: ClassVar[float] = 0.05
+    #: By how much another machine's value may differ. For a waveform, as a share of its RMS.
+    tolerance: ClassVar[float] = 0.001
     #: User code gets worker processes of its own.
     isolated: ClassVar[bool] = False
 

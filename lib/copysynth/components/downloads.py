@@ -13,7 +13,9 @@ from copysynth.core.locations import cache_folder
 from copysynth.core.settings import Settings, UserPath
 
 TIMEOUT_SECONDS = (4, 20)  # to connect, and between two reads
-HUB_FILES = ["*.json", "*.txt", "model.safetensors", "model-*.safetensors"]
+# Zenodo refuses the name that the library would send.
+HEADERS = {"User-Agent": "copysynth (speech vocoder reports)"}
+HUB_ADDRESS = re.compile(r"https://huggingface\.co/([\w.-]+/[\w.-]+)/resolve/([\w.-]+)/([\w./-]+)")
 
 
 class Checkpoint(Settings):
@@ -43,8 +45,20 @@ class Checkpoint(Settings):
             return found
         if self.path:
             raise Unavailable(f"the checkpoint {self.name} is absent; put it where the study file says")
+        if place := HUB_ADDRESS.fullmatch(str(self.url)):
+            return self._from_hub(*place.groups())
         self._download(cached)
         return cached
+
+    def _from_hub(self, repository: str, revision: str, name: str) -> Path:
+        from copysynth.components import hub_client
+
+        try:
+            path = hub_client.one_file(repository, revision, name)
+        except Unavailable as error:
+            raise Unavailable(f"{self.name} {error}; {_by_hand(str(self.url))}") from None
+        self.check(path, str(self.url))
+        return path
 
     def check(self, path: Path, origin: str) -> None:
         size = path.stat().st_size
@@ -59,10 +73,10 @@ class Checkpoint(Settings):
 
         address = urlsplit(str(self.url))
         public_url = f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}"
-        remedy = f"download {public_url} into a folder and run again with --models FOLDER (make: MODELS=)"
+        remedy = _by_hand(public_url)
         if offline():
             raise Unavailable(f"{self.name} is absent and COPYSYNTH_OFFLINE is set; {remedy}")
-        downloader = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT_SECONDS)
+        downloader = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT_SECONDS, headers=HEADERS)
 
         def download_checked(url: str, partial: str, *_: object) -> None:
             downloader(url, partial, None)
@@ -75,6 +89,10 @@ class Checkpoint(Settings):
             raise Unavailable(f"{self.name} could not be downloaded ({why(error)}); {remedy}") from None
 
 
+def _by_hand(url: str) -> str:
+    return f"download {url} into a folder and run again with --models FOLDER (make: MODELS=)"
+
+
 def offline() -> bool:
     return os.environ.get("COPYSYNTH_OFFLINE", "0") not in ("", "0")
 
@@ -83,44 +101,3 @@ def why(error: BaseException) -> str:
     """A network error in words that are the same on every try."""
     response = getattr(error, "response", None)
     return "no connection" if response is None else f"HTTP {response.status_code}"
-
-
-def hub_files(model: str, models: Path | None) -> dict[str, Path]:
-    """The files of a Hugging Face model: a folder, or a name in `models`, the hub's cache or the hub."""
-    folders = [Path(model)] if Path(model).is_absolute() else [models / Path(model).name] if models else []
-    files = next(filter(None, map(_complete_model, folders)), None)
-    if not files and Path(model).is_absolute():
-        raise Unavailable(f"the folder {Path(model).name} lacks config.json or safetensors weights")
-    return files or _hub_snapshot(model)
-
-
-def _complete_model(folder: Path) -> dict[str, Path]:
-    files = {path.name: path for pattern in HUB_FILES for path in sorted(folder.glob(pattern))}
-    return files if "config.json" in files and any(name.endswith(".safetensors") for name in files) else {}
-
-
-def _hub_snapshot(model: str) -> dict[str, Path]:
-    import huggingface_hub
-    import requests
-
-    if not re.fullmatch(r"[\w.-]+/[\w.-]+", model):
-        raise InputError(f"model '{model}' is neither a folder nor a Hugging Face name like owner/model")
-    config = huggingface_hub.try_to_load_from_cache(model, "config.json")
-    # Only a download that ran to its end counts: a model without its tokenizer files still loads.
-    finished = cache_folder() / "hub" / model
-    if finished.exists() and isinstance(config, str) and (files := _complete_model(Path(config).parent)):
-        return files
-    remedy = f"put its files in FOLDER/{Path(model).name} and run again with --models FOLDER"
-    if offline():
-        raise Unavailable(f"{model} is absent and COPYSYNTH_OFFLINE is set; {remedy}")
-    try:
-        # The hub's client retries for minutes; an offline machine should know in seconds.
-        requests.head(huggingface_hub.hf_hub_url(model, "config.json"), timeout=TIMEOUT_SECONDS)
-        files = _complete_model(Path(str(huggingface_hub.snapshot_download(model, allow_patterns=HUB_FILES))))
-    except (OSError, huggingface_hub.errors.HfHubHTTPError) as error:
-        raise Unavailable(f"{model} could not be downloaded ({why(error)}); {remedy}") from None
-    if not files:
-        raise Unavailable(f"{model} has no safetensors weights; {remedy}")
-    finished.parent.mkdir(parents=True, exist_ok=True)
-    finished.touch()
-    return files

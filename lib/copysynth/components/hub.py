@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 from pydantic import ValidationInfo, field_validator
 
 from copysynth.components.base import Component
-from copysynth.components.downloads import hub_files
+from copysynth.components.hub_client import hub_files
 from copysynth.core.settings import study_folder
 
 

@@ -139,6 +139,11 @@ class Command(UserCode):
     kind: str = "command"
     run: list[str] = Field(min_length=1)
 
+    @property
+    def takes_folders(self) -> bool:
+        """Whether it is run once for many recordings, from {inputs} to {outputs}."""
+        return any("{inputs}" in word for word in self.run)
+
     def _program(self) -> str:
         beside = self._folder / Path(self.run[0]).expanduser()
         program = shutil.which(beside) or shutil.which(self.run[0])

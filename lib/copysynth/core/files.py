@@ -36,6 +36,11 @@ def write_atomically(path: Path, data: bytes | memoryview) -> None:
         partial.unlink(missing_ok=True)
 
 
+def require_empty(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} is not a new or empty folder")
+
+
 def find_files(folder: Path, suffixes: Collection[str], limit: int = 1_000_000) -> list[Path]:
     """Files beneath `folder`, sorted. Hidden files, run folders and exported inputs are not data."""
     if not folder.is_dir():

@@ -7,14 +7,14 @@ from copysynth.core.errors import InputError
 from copysynth.core.files import find_files
 from copysynth.core.settings import by_kind
 from copysynth.corpora.base import Corpus
-from copysynth.corpora.buckeye import Buckeye
+from copysynth.corpora.buckeye import Buckeye, is_buckeye_zip
 from copysynth.corpora.folder import CsvCorpus, FolderCorpus
-from copysynth.corpora.textgrids import TextGrids
+from copysynth.corpora.textgrids import TextGrids, TranscribedFolder, TranscribedList
 from copysynth.corpora.timit import Timit
 from copysynth.corpora.vctk import Vctk
 
 SpeechCorpus = Annotated[Corpus, by_kind(FolderCorpus, CsvCorpus, Vctk)]
-AlignedCorpus = Annotated[Corpus, by_kind(Timit, Buckeye, TextGrids)]
+AlignedCorpus = Annotated[Corpus, by_kind(Timit, Buckeye, TextGrids, TranscribedFolder, TranscribedList)]
 
 
 def detect_speech(path: Path) -> dict[str, str]:
@@ -31,7 +31,8 @@ def detect_speech(path: Path) -> dict[str, str]:
 
 def detect_aligned(path: Path) -> dict[str, str] | None:
     kinds = {".phn": "timit", ".phones": "buckeye", ".textgrid": "textgrid"}
-    present = {file.suffix.lower() for file in find_files(path, kinds)} if path.is_dir() else set()
+    files = find_files(path, [*kinds, ".zip"]) if path.is_dir() else [path] * is_buckeye_zip(path)
+    present = {".phones" if is_buckeye_zip(file) else file.suffix.lower() for file in files}
     return next(
         ({"kind": kind, "path": str(path)} for suffix, kind in kinds.items() if suffix in present), None
     )

@@ -20,12 +20,13 @@ SHORTEST_SECONDS = 0.1
 ABOUT = "about.yml"
 
 UNKNOWN_SPEAKER = "unknown"
+Source = Path | Callable[[], io.BytesIO]
 
 
 class Entry(NamedTuple):
     id: str
     speaker: str
-    source: Path | Callable[[], io.BytesIO]
+    source: Source
     text: str | None = None
     gold: Transcription | None = None
     #: The seconds of a longer recording that this one is cut from.

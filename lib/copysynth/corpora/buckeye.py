@@ -1,7 +1,12 @@
 """Buckeye, from the user's licensed copy, with its long tracks cut into utterances by FA-Bench's rules."""
 
+import io
 import re
+import zipfile
+import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Literal
@@ -11,8 +16,9 @@ import soundfile
 
 from copysynth.alignment.intervals import Interval, Transcription
 from copysynth.core.errors import InputError
-from copysynth.core.files import find_files, read_text
-from copysynth.corpora.base import Entry
+from copysynth.core.files import find_files
+from copysynth.corpora.base import Entry, Source
+from copysynth.corpora.pauses import LONG_PAUSE, MARGIN, rebased
 from copysynth.corpora.textgrids import GoldCorpus
 
 SPEAKERS = {
@@ -23,7 +29,7 @@ SIZES = {"dev": 4456, "test": 4513, "train": 13_473}
 NOT_SPEECH = {"", "sil", "iver", "vocnoise", "noise", "laugh", "unknown", "exclude", "spn", "trans"}
 SPOILED = re.compile(r"unknown|cutoff|exclud|excis|error|^<\w+-[^=]*=.*>$", re.IGNORECASE)
 TAGGED_WORD = re.compile(r"<(?:LAUGH|VOCNOISE|EXT|HES|NOISE)[-=]([^=]+)>")
-LONG_PAUSE, MARGIN, FEWEST_WORDS, SHORTEST = 0.3, 0.2, 4, 0.1
+FEWEST_WORDS, SHORTEST = 4, 0.1
 
 
 class Buckeye(GoldCorpus):
@@ -40,26 +46,70 @@ class Buckeye(GoldCorpus):
         return SIZES[self.split]
 
     def entries(self) -> list[Entry]:
-        entries = []
-        for path in find_files(self.root, [".phones"]):
-            track, speaker, sound = path.stem, path.stem[:3], path.with_suffix(".wav")
-            if next((split for split, names in SPEAKERS.items() if speaker in names), "train") == self.split:
-                try:
-                    seconds = soundfile.info(sound).duration
-                except soundfile.LibsndfileError:
-                    raise InputError(f"{sound} is absent or not audio") from None
-                found = chunks(read_tier(path.with_suffix(".words")), read_tier(path), seconds)
-                entries += [
-                    Entry(f"{track}_{n:04}", speaker, sound, None, *chunk) for n, chunk in enumerate(found)
-                ]
+        entries, files = [], _files(self.root)
+        for track in sorted(name.removesuffix(".phones") for name in files if name.endswith(".phones")):
+            if (
+                next((split for split, names in SPEAKERS.items() if track[:3] in names), "train")
+                != self.split
+            ):
+                continue
+            for name in {f"{track}.wav", f"{track}.words"} - files.keys():
+                raise InputError(f"{name} is absent from {self.root}")
+            sound = files[f"{track}.wav"]
+            try:
+                seconds = soundfile.info(sound if isinstance(sound, Path) else sound()).duration
+            except soundfile.LibsndfileError:
+                raise InputError(f"{track}.wav in {self.root} is not audio") from None
+            tiers = (read_tier(name, files[name]) for name in (f"{track}.words", f"{track}.phones"))
+            found = chunks(next(tiers), next(tiers), seconds)
+            entries += [
+                Entry(f"{track}_{n:04}", track[:3], sound, None, *chunk) for n, chunk in enumerate(found)
+            ]
         return entries
 
 
-def read_tier(path: Path) -> list[Interval]:
+def _files(root: Path) -> dict[str, Source]:
+    """By name, loose or in the zips that it comes in: one for each speaker, which holds one for each track."""
+    paths = [root] if root.is_file() else find_files(root, [".zip", ".wav", ".words", ".phones"])
+    zipped = {name: source for path in paths if is_buckeye_zip(path) for name, source in _members(path)}
+    return zipped | {path.name: path for path in paths}
+
+
+def is_buckeye_zip(path: Path) -> bool:
+    return bool(re.fullmatch(r"(s\d\d(\d\d[ab])?|buckeye.*)\.zip", path.name, re.IGNORECASE))
+
+
+def _members(path: Path, *inside: str) -> Iterator[tuple[str, Source]]:
+    with _opened(path, *inside) as archive:
+        names = [name for name in archive.namelist() if not name.startswith("__MACOSX")]
+    for name in names:
+        if name.endswith(".zip"):
+            yield from _members(path, *inside, name)
+        else:
+            yield Path(name).name, partial(_unzipped, path, *inside, name)
+
+
+def _unzipped(path: Path, *names: str) -> io.BytesIO:
+    """In memory, so that no copy of a licensed corpus is left behind."""
+    with _opened(path, *names[:-1]) as archive:
+        return io.BytesIO(archive.read(names[-1]))
+
+
+@contextmanager
+def _opened(path: Path, *names: str) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(_unzipped(path, *names) if names else path) as archive:
+            yield archive
+    except (zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{path} is damaged or cut short: {error}") from None
+
+
+def read_tier(name: str, source: Source) -> list[Interval]:
     """After a lone `#`, rows of end time, colour and label. Each interval starts where the last ended."""
-    lines = [line.strip() for line in read_text(path).splitlines()]
+    data = source.read_bytes() if isinstance(source, Path) else source().read()
+    lines = [line.strip().decode("latin-1") for line in data.splitlines()]
     if "#" not in lines:
-        raise InputError(f"{path} has no line `#` to end its header")
+        raise InputError(f"{name} has no line `#` to end its header")
     intervals: list[Interval] = []
     for line in lines[lines.index("#") + 1 :]:
         if row := re.match(r"(\d+\.?\d*)\s+\S+\s*([^;]*)", line):
@@ -87,7 +137,7 @@ def chunks(
         )
         if last - first >= SHORTEST:
             yield (
-                Transcription(_rebased(spoken, first, last), _rebased(inside, first, last), "buckeye"),
+                Transcription(rebased(spoken, first, last), rebased(inside, first, last), "buckeye"),
                 (first, last),
             )
 
@@ -111,8 +161,3 @@ def _spoken(word: Interval, phones: list[Interval]) -> Interval | None:
     if tagged and any(name.islower() and a < end and b > start for name, a, b in phones):
         return re.sub("[_-]", " ", tagged[1]).strip(), start, end
     return None if not label or label.startswith(("<", "{")) else word
-
-
-def _rebased(intervals: list[Interval], first: float, last: float) -> list[Interval]:
-    clipped = ((label, max(start, first), min(end, last)) for label, start, end in intervals if start < last)
-    return [(label, round(start - first, 9), round(end - first, 9)) for label, start, end in clipped]

@@ -1,16 +1,24 @@
-"""Any folder of audio in which each file has a TextGrid of the same name, with words, phones or both."""
+"""Audio in which each file has a TextGrid of the same name, beside it or in another folder."""
 
+import math
+import unicodedata
+from collections import Counter
+from pathlib import Path
 from typing import ClassVar
 
 from pydantic import Field
 
 from copysynth.alignment.formats import read_alignments
-from copysynth.alignment.intervals import Alphabet
-from copysynth.core.errors import InputError, listing
+from copysynth.alignment.intervals import Alphabet, Transcription
+from copysynth.alignment.phone_maps import mapped, read_phone_map
+from copysynth.audio.files import header
+from copysynth.core.errors import InputError, counted, listing
 from copysynth.core.files import find_files
+from copysynth.core.settings import UserPath
 from copysynth.corpora.base import Corpus, Entry
-from copysynth.corpora.folder import recording_ids
+from copysynth.corpora.folder import CsvCorpus, FolderCorpus, recording_ids
 from copysynth.corpora.layouts import describe
+from copysynth.corpora.pauses import cut_at_pauses
 
 LONGEST_UTTERANCE = 60  # seconds
 
@@ -26,27 +34,69 @@ class GoldCorpus(Corpus):
 class TextGrids(GoldCorpus):
     kind: str = "textgrid"
     alphabet: Alphabet = "arpabet"
+    tier_names: list[str] = Field([], max_length=2)
+    phone_map: UserPath | None = None
 
     def entries(self) -> list[Entry]:
-        sounds = self.audio_files()
-        grids = {path.with_suffix(""): path for path in find_files(self.root, [".textgrid"])}
-        problems = [
-            f"{path}: it has no audio"
-            for path in map(grids.get, grids.keys() - {s.with_suffix("") for s in sounds})
-        ]
-        entries = []
+        sounds, files = self.audio_files(), find_files(self.root, [".textgrid"])
+        grids, labels, entries = _paired(sounds, files), read_phone_map(self.phone_map), []
+        problems = [f"{path}: it has no audio" for path in set(files) - set(grids.values())]
         named = zip(
             recording_ids(sounds, self.root), sounds, describe(sounds, transcripts=False), strict=True
         )
         for name, sound, found in named:
             try:
-                grid = grids.get(sound.with_suffix(""), sound.with_suffix(".TextGrid"))
-                (gold,) = read_alignments(grid, "textgrid", self.alphabet).values()
-                entries.append(Entry(name, found.speaker, sound, gold=gold, speaker_rule=found.rule))
+                (gold,) = read_alignments(
+                    grids[sound], "textgrid", self.alphabet, tiers=self.tier_names
+                ).values()
             except InputError as error:
                 problems.append(str(error))
+                continue
+            entry = Entry(name, found.speaker, sound, gold=mapped(gold, labels), speaker_rule=found.rule)
+            entries += _utterances(entry, header(sound)[1])
         if problems:
-            raise InputError(
-                listing("Each recording needs a readable TextGrid of the same name:", sorted(problems))
-            )
+            shown = sorted(problems)[: 2 if any("\n" in problem for problem in problems) else None]
+            heading = f"Each recording needs a readable TextGrid of the same name ({counted(len(problems), 'fault')}):"
+            raise InputError(listing(heading, shown))
         return entries
+
+
+class TranscribedFolder(GoldCorpus, FolderCorpus):
+    """Without gold, aligners can only be compared with each other."""
+
+    kind: str = "folder"
+
+
+class TranscribedList(GoldCorpus, CsvCorpus):
+    kind: str = "csv"
+
+
+def _paired(sounds: list[Path], grids: list[Path]) -> dict[Path, Path]:
+    """By name. Of several with one name, the one that shares the most folders with the audio, if one does."""
+    by_name: dict[str, list[Path]] = {}
+    for grid in grids:
+        by_name.setdefault(unicodedata.normalize("NFC", grid.stem), []).append(grid)
+    paired = {}
+    for sound in sounds:
+        found = by_name.get(unicodedata.normalize("NFC", sound.stem), [])
+        likeness = [(grid.parent == sound.parent, len({*grid.parts} & {*sound.parts})) for grid in found]
+        best = [grid for grid, own in zip(found, likeness, strict=True) if own == max(likeness)]
+        paired[sound] = best[0] if len(best) == 1 else sound.with_suffix(".TextGrid")
+    counts = Counter(paired.values())  # a TextGrid is one recording's
+    return {
+        sound: grid if counts[grid] == 1 else sound.with_suffix(".TextGrid") for sound, grid in paired.items()
+    }
+
+
+def _utterances(entry: Entry, seconds: float) -> list[Entry]:
+    gold = entry.gold or Transcription()
+    if (
+        max([seconds, *(end for _, _, end in (gold.words or gold.phones or []) if not seconds)])
+        <= LONGEST_UTTERANCE
+    ):
+        return [entry]
+    found = [
+        entry._replace(id=f"{entry.id}_{number:04}", gold=chunk, cut=cut)
+        for number, (chunk, cut) in enumerate(cut_at_pauses(gold, seconds or math.inf))
+    ]
+    return found or [entry]

@@ -8,13 +8,14 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import Any, Protocol
 
-from copysynth.components.downloads import TIMEOUT_SECONDS, offline, why
+from copysynth.components.downloads import HEADERS, TIMEOUT_SECONDS, offline, why
 from copysynth.core.errors import InputError
 from copysynth.core.files import find_files, write_atomically
 from copysynth.core.hashing import identify
 from copysynth.core.locations import cache_folder
 
 TRIES = 4
+INNER = "VCTK-Corpus-0.92.zip"
 BY_HAND = (
     "Download VCTK-Corpus-0.92.zip (11 GB) by hand from https://doi.org/10.7488/ds/2645, "
     "and run again with --corpus THAT.zip (make: CORPUS=)."
@@ -45,6 +46,8 @@ class LocalZip:
         except zipfile.BadZipFile:
             raise InputError(f"{path} is not a whole zip file; was its download cut short?") from None
         self.members = _by_name(self.zip.namelist())
+        if INNER in self.members:  # compressed again, so that reading one file would mean unpacking gigabytes
+            raise InputError(f"{path} only wraps the corpus; unpack {INNER} from it, and give that file")
 
     def names(self) -> list[str]:
         return list(self.members)
@@ -92,7 +95,9 @@ class RemoteZip:
         has_answered = self._zip is not None
         for tried in range(1, TRIES + 1):
             try:
-                self._zip = self._zip or remotezip.RemoteZip(self.url, timeout=TIMEOUT_SECONDS)
+                self._zip = self._zip or remotezip.RemoteZip(
+                    self.url, timeout=TIMEOUT_SECONDS, headers=HEADERS
+                )
                 return getattr(self._zip, method)(*arguments)
             except remotezip.RangeNotSupported:
                 raise InputError(
@@ -122,5 +127,5 @@ def _opener(read: Callable[..., bytes], *arguments: str) -> Callable[[], io.Byte
 
 
 def open_archive(path: Path) -> Archive:
-    zips = [path] if path.is_file() else sorted(path.glob("VCTK-Corpus-0.92.zip"))
+    zips = [path] if path.is_file() else sorted(path.glob(INNER))
     return LocalZip(zips[0]) if zips else Folder(path)

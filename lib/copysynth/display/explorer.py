@@ -114,7 +114,9 @@ class Explorer:
         for (condition, _), key in self._keys(recording).items():
             if self.has_waveform(recording, condition):
                 found = self.transcriptions(recording, condition).items()
-                lanes = [gold, *(lane(system, self.colours[system], each) for system, each in found)]
+                lanes = [gold] * bool(gold["tiers"]) + [
+                    *(lane(system, self.colours[system], each) for system, each in found)
+                ]
                 tracks.append(self._track(key)._replace(lanes=lanes))
         return player(self.stored, recording, tracks, with_pitch=False) if tracks else self.listen(recording)
 

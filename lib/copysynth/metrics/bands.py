@@ -3,7 +3,7 @@
 They take the common span at the study's rate, with no level matching.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -42,6 +42,8 @@ class Bands(Component):
         samples = min(len(original), len(output))
         reference = self.prepare(original[:samples], rate, source_rate)
         return self.compare(reference, output[:samples], rate, source_rate)
+
+    tolerance: ClassVar = 0.01
 
     def prepare(self, original: np.ndarray, rate: int, source_rate: int) -> Reference:
         original = _limited(original, rate, source_rate)

@@ -4,7 +4,7 @@ import warnings
 from functools import cached_property
 from importlib import metadata
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -25,8 +25,10 @@ class Track(NamedTuple):
 
 class Crepe(PaperMetric):
     kind: str = "crepe"
+    device: Literal["cpu", "cuda"] = "cpu"
 
     libraries: ClassVar = ("torchcrepe", "torch", "librosa")
+    tolerance: ClassVar = 0.01
     extra: ClassVar = "papers"
     cost: ClassVar = 1.5
     memory_gb: ClassVar = 1.2
@@ -44,9 +46,8 @@ class Crepe(PaperMetric):
     def network(self) -> Any:
         from copysynth.metrics.crepe_network import Network
 
-        return Network(
-            Path(str(metadata.distribution("torchcrepe").locate_file("torchcrepe/assets/full.pth")))
-        )
+        weights = metadata.distribution("torchcrepe").locate_file("torchcrepe/assets/full.pth")
+        return Network(Path(str(weights)), self.device)
 
     def prepare(self, original: np.ndarray, rate: int, text: str | None) -> Track:
         import torch

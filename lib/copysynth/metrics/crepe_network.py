@@ -37,10 +37,11 @@ class SpectralConv:
 
 
 class Network:
-    def __init__(self, path: Path) -> None:
-        weights = load_weights(path)
+    def __init__(self, path: Path, device: str) -> None:
+        weights = {name: tensor.to(device) for name, tensor in load_weights(path).items()}
         self.first = weights["conv1.weight"].flatten(1)
-        self.convs = [SpectralConv(weights[f"conv{n}.weight"], 512 >> n) for n in range(2, 7)]
+        with torch.device(device):
+            self.convs = [SpectralConv(weights[f"conv{n}.weight"], 512 >> n) for n in range(2, 7)]
         self.norms = []
         for n in range(1, 7):
             scale = weights[f"conv{n}_BN.weight"] / (weights[f"conv{n}_BN.running_var"] + NORM_EPSILON).sqrt()
@@ -51,7 +52,10 @@ class Network:
     def __call__(self, frames: torch.Tensor) -> torch.Tensor:
         """From frames by 1,024 samples to frames by 360 pitch bins."""
         return torch.cat(
-            [self._batch(batch) for batch in frames.tensor_split(-(-len(frames) // FRAMES_AT_ONCE))]
+            [
+                self._batch(batch.to(self.first.device)).cpu()
+                for batch in frames.tensor_split(-(-len(frames) // FRAMES_AT_ONCE))
+            ]
         )
 
     def _batch(self, frames: torch.Tensor) -> torch.Tensor:

@@ -18,6 +18,7 @@ class McdDtw(PaperMetric):
     kind: str = "mcd_dtw"
 
     libraries: ClassVar = ("fastdtw",)
+    tolerance: ClassVar = 0.005
     extra: ClassVar = "papers"
     measures: ClassVar = {"": Measure("MCD with DTW", "dB", "lower", 0, pooling="counts")}
     sample_rate: ClassVar = 22_050

@@ -17,6 +17,7 @@ class Pesq(PaperMetric):
 
     mode: ClassVar[str] = "wb"
     libraries: ClassVar = ("pesq",)
+    tolerance: ClassVar = 0.005
     extra: ClassVar = "pesq"
     measures: ClassVar = {"": Measure("PESQ", "MOS, 1 to 4.64", "higher", 1, 4.644)}
     credit: ClassVar = "PESQ (ITU-T P.862; OPTICOM and Psytechnics) through the pesq package (MIT)"

@@ -31,7 +31,7 @@ class UtmosV2(CheckpointMetric):
     spans: list[Span] = ["full"]
     folds: list[int] = Field([0], min_length=1, max_length=5)
     draws: int = Field(1, ge=1, le=100)
-    domain: Domain = "bvcc"
+    domain: Domain = "sarulab"
     seed: int = Field(20261012, ge=0, lt=2**32)
 
     libraries: ClassVar = ("torch", "torchaudio", "timm", "transformers")

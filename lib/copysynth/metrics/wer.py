@@ -19,7 +19,7 @@ class WordError(WhisperModel, Metric):
     kind: str = "wer"
     spans: list[Span] = ["full"]
 
-    revision: ClassVar = 2
+    revision: ClassVar = 3
     libraries: ClassVar = (*WhisperModel.libraries, "jiwer")
     cosmetic: ClassVar = Metric.cosmetic | WhisperModel.cosmetic
     measures: ClassVar = {}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from copysynth.alignment.conditions import Degradation
 from copysynth.alignment.external import FolderAligner
 from copysynth.alignment.intervals import TIERS, Transcription
-from copysynth.alignment.words import is_silence
+from copysynth.alignment.words import is_silence, tokens
 from copysynth.components.base import Component
 from copysynth.core.errors import InputError, counted, some
 from copysynth.core.hashing import identify
@@ -60,13 +60,12 @@ def alignment_keys(study: AlignmentStudy, inputs: Inputs, saved: Saved) -> Itera
     for name, system in sorted(study.systems.items(), key=lambda item: item[1].words_from is not None):
         tiers = _tiers(study, name, saved)
         for condition, recording in product(_conditions_of(study, name), inputs.recordings):
-            gold, place = recording.gold or Transcription(), (recording.id, condition)
-            if system.track == 1 and gold.words is None:
-                raise InputError(f"{name} is given the words (track 1), but {recording.id} has no words tier")
+            gold, place, words = recording.gold, (recording.id, condition), _words_of(recording)
+            if system.track == 1 and words is None and recording.master:  # counting keys reads no text
+                lacking = "words tier" if gold else "transcript"
+                raise InputError(f"{name} is given the words (track 1), but {recording.id} has no {lacking}")
             given = Given(
-                [word for word, _, _ in gold.words or () if not is_silence(word)]
-                if system.track == 1
-                else None,
+                words if system.track == 1 else None,
                 saved[name, condition].get(recording.id, NOT_SAVED) if (name, condition) in saved else None,
             )
             needs = heard[system.words_from, *place] if system.words_from else sounds[place]
@@ -80,8 +79,17 @@ def alignment_keys(study: AlignmentStudy, inputs: Inputs, saved: Saved) -> Itera
                 condition=condition,
             )
             yield from (
-                Planned(key._replace(tier=tier), given) for tier in tiers if gold.tier(tier) is not None
+                Planned(key._replace(tier=tier), given)
+                for tier in tiers
+                if not gold or gold.tier(tier) is not None
             )
+
+
+def _words_of(recording: Recording) -> list[str] | None:
+    if not recording.gold:
+        return tokens(recording.text or "") or None
+    words = recording.gold.words
+    return None if words is None else [word for word, _, _ in words if not is_silence(word)]
 
 
 def _conditions_of(study: AlignmentStudy, name: str) -> list[str]:

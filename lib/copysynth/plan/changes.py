@@ -28,7 +28,7 @@ def describe_changes(before: Plan, after: Plan) -> list[str]:
     for place in old_parts | new_parts:
         (role, name), was, now = place, old_parts.get(place), new_parts.get(place)
         if was != now:
-            how = "; ".join(_part_changes(was, now)) if was and now else "added" if now else "removed"
+            how = "; ".join(part_changes(was, now)) if was and now else "added" if now else "removed"
             changes.append(f"{role.removesuffix('s')} {name}: {how}")
 
     fields = {"title", "question", "rate", "examples", "command", "kind"}
@@ -39,6 +39,8 @@ def describe_changes(before: Plan, after: Plan) -> list[str]:
         dict(before.corpus), dict(after.corpus), "corpus "
     )
 
+    if before.ratings != after.ratings:
+        changes.append(f"ratings: now {len(after.ratings.rows) if after.ratings else 0:,}")
     identities = {key.place: key.identity for key in before.keys}
     renewed = sum(identities.pop(key.place, None) != key.identity for key in after.keys)
     if renewed or identities:
@@ -48,7 +50,7 @@ def describe_changes(before: Plan, after: Plan) -> list[str]:
     return changes
 
 
-def _part_changes(was: Part, now: Part) -> list[str]:
+def part_changes(was: Part, now: Part) -> list[str]:
     old_files, new_files = (
         {label: file.sha256[:12] for label, file in part.files.items()} for part in (was, now)
     )

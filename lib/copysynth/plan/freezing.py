@@ -64,7 +64,7 @@ def freeze(order: Order, keep: Keep, renewals: Renewals = lambda name, identity:
     }
     saved = freeze_saved(study.folder_systems(), recordings, sources, options.edits, rate)
     identities = {place: each.part.identity for place, each in frozen.items()}
-    planned, notices = _keys(study, Inputs(recordings, identities, saved.outputs))
+    planned, notices = keys_of(study, Inputs(recordings, identities, saved.outputs))
 
     corpus = _corpus_facts(study, entries)
     options.site_audio = not corpus.licensed if study.site.audio is None else study.site.audio
@@ -74,7 +74,7 @@ def freeze(order: Order, keep: Keep, renewals: Renewals = lambda name, identity:
     }
     plan = Plan(
         format=FORMAT,
-        kind=study.kind,
+        kind=study.plan_kind,
         title=study.title,
         question=study.question,
         command=order.command,
@@ -99,13 +99,13 @@ def count_keys(study: Study) -> Counter[str]:
         for name, gold in study.corpus.listing()
     ]
     unread = study.model_copy(update={"musan": None, "rirs": None})
-    planned, _ = _keys(unread, Inputs(recordings, dict.fromkeys(components_of(study), ""), {}))
+    planned, _ = keys_of(unread, Inputs(recordings, dict.fromkeys(components_of(study), ""), {}))
     first, second = KINDS[study.kind].counted_by
     scored = (each.key for each in planned if each.key.stage in SCORED_STAGES)
     return Counter(f"{getattr(key, first)} ({getattr(key, second)})" for key in scored)
 
 
-def _keys(study: Study, inputs: Inputs) -> tuple[list[Planned], list[str]]:
+def keys_of(study: Study, inputs: Inputs) -> tuple[list[Planned], list[str]]:
     """With notices of anything odd."""
     if isinstance(study, VocoderStudy):
         return list(vocoder_keys(study, inputs)), []

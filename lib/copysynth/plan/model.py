@@ -20,6 +20,7 @@ SCORED_STAGES = ("score", "alignment", "cascade")
 #: The stages whose results are waveforms.
 SOUND_STAGES = ("output", "condition")
 HIDDEN = "…"
+TestKind = Literal["mushra", "mos", "abx"]
 
 
 class Place(NamedTuple):
@@ -107,7 +108,7 @@ class Recording(BaseModel):
         return self.text if self.whole else None
 
     def excerpt(self, master: np.ndarray) -> np.ndarray:
-        return master[self.cut[0] if self.cut else 0 :][: self.samples]
+        return master[self.cut[0] if self.cut else 0 :][: self.samples].astype(np.float64, copy=False)
 
 
 class FrozenFile(BaseModel):
@@ -192,12 +193,29 @@ class Options(BaseModel):
     ranks_need: str = "scorable"
     baseline: str | None = None
     check_edits: bool = True
+    keep_features: bool = True
     site_audio: bool = True
+
+
+class Rating(NamedTuple):
+    listener: str
+    recording: str
+    #: In an ABX test, each answer has a row for both of its systems.
+    system: str
+    #: In an ABX test, 1 for a right answer and 0 for a wrong one.
+    rating: float
+    #: The identity of the audio that was rated; empty for a system that the study lacks.
+    heard: str = ""
+
+
+class Ratings(BaseModel):
+    kind: TestKind
+    rows: list[Rating]
 
 
 class Plan(BaseModel):
     format: int = 1
-    kind: Literal["vocoder", "alignment"]
+    kind: Literal["vocoder", "alignment", "unlabelled"]
     title: str
     question: str = ""
     command: list[str]
@@ -213,6 +231,7 @@ class Plan(BaseModel):
     #: Oddities in the inputs, such as duplicates, or saved outputs that match no recording.
     notices: list[str] = []
     keys: list[Key] = []
+    ratings: Ratings | None = None
 
     def parts(self) -> dict[Name, Part]:
         roles = ("systems", "metrics", "diagnostics", "conditions")

@@ -26,7 +26,7 @@ def freeze_recordings(corpus: Corpus, entries: list[Entry], rate: int, keep: Kee
         raise InputError(f"the corpus {corpus.path} holds no recordings")
     if len(entries) > MOST_RECORDINGS:
         raise InputError(f"the corpus has {len(entries):,} recordings, over the limit of {MOST_RECORDINGS:,}")
-    _require_usable_ids(entries)
+    require_usable_ids(entries)
 
     def read(sharing: list[Entry]) -> list[Recording] | str:
         try:
@@ -55,7 +55,7 @@ def _origin(entry: Entry) -> str:
     return str(entry.source) if isinstance(entry.source, Path) else entry.id
 
 
-def _require_usable_ids(entries: list[Entry]) -> None:
+def require_usable_ids(entries: list[Entry]) -> None:
     counts = Counter(entry.id for entry in entries)
     problems = [
         f"{_origin(entry)}: another recording has the id '{entry.id}' too"
@@ -121,6 +121,8 @@ def _recording(entry: Entry, sound: Sound, rate: int, keep: Keep) -> Recording:
 
 def _utterance(track: Recording, entry: Entry, rate: int) -> Recording:
     start, end = (round(seconds * rate) for seconds in entry.cut or ())
+    if start >= track.samples:
+        raise Failure(f"its annotation goes on to {start / rate:.1f} s, past the end of the audio")
     place = {"samples": min(end, track.samples) - start, "cut": (start, track.samples)}
     own = {"id": entry.id, "speaker": entry.speaker, "text": _text(entry), "gold": entry.gold}
     return track.model_copy(update=place | own)

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from copysynth.alignment.conditions import DEGRADATIONS
 from copysynth.alignment.intervals import Transcription, time_problems
-from copysynth.alignment.phones import MANNERS, UnknownPhones, unknown_phones
+from copysynth.alignment.phones import MANNERS, UnknownPhones, are_unfolded, unknown_phones
 from copysynth.alignment.pooling import SLACK_MS, interval
 from copysynth.metrics.base import Direction, Measure
 from copysynth.results.cells import Cell, Spot, score_cells, transcription
@@ -46,7 +46,7 @@ def measure_of(name: str) -> Measure:
 
 
 class AlignmentTables(Tables):
-    FILES = ("scores", "alignment", "paired", "outputs", "gates")
+    FILES: ClassVar[tuple[str, ...]] = ("scores", "alignment", "paired", "outputs", "gates")
     measures = HEADLINES
 
     @cached_property
@@ -231,10 +231,13 @@ class AlignmentTables(Tables):
     @cached_property
     def phone_classes(self) -> pd.DataFrame:
         """Errors by the manner class of the gold phone whose edge was measured."""
-        rows = []
+        rows, golds = [], [each.gold for each in self.plan.recordings if each.gold]
         for spot, cell in self.cells.items():
             timings = cell.tally.timings["timing"]
-            for code, name in enumerate(MANNERS if spot.tier == "phone" and not cell.unscored else ()):
+            has_classes = (
+                spot.tier == "phone" and not cell.unscored and not are_unfolded(golds + cell.hypotheses)
+            )
+            for code, name in enumerate(MANNERS if has_classes else ()):
                 if len(errors := timings.ms[timings.manner == code]):
                     rows.append((*spot, name, len(errors), np.abs(errors).mean(), errors.mean()))
         return pd.DataFrame(rows, columns=[*Spot._fields, "manner", "boundaries", "mae_ms", "signed_ms"])

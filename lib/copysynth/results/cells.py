@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from copysynth.alignment.intervals import Transcription
-from copysynth.alignment.phones import unknown_phones, why_unscored
+from copysynth.alignment.phones import why_unscored
 from copysynth.alignment.pooling import Tally
 from copysynth.alignment.scoring import score_tier
 from copysynth.core.errors import counted
@@ -93,7 +93,7 @@ def _cell(run: Run, spot: Spot, keys: list[Key], sounds: dict[tuple[str, str], S
         empty=statuses["measured"] - sum(bool(each.tier(spot.tier)) for each in hypotheses),
     )
     if spot.tier == "phone" and respelt:
-        cell.void = why_unscored(unknown_phones(golds), unknown_phones(hypotheses))
+        cell.void = why_unscored(golds, hypotheses)
     waiting = [state for state in states if state.status not in ("measured", "failed")]
     if unmade:  # no fault of the aligner's, so these are not its deletions
         cell.unscored = (

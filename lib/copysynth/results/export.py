@@ -41,7 +41,9 @@ def export_results(tables: Tables, scratch: Path) -> None:
 def _json(tables: Tables) -> Iterator[str]:
     run, attempts = tables.run, tables.run.attempts()
     withheld = {"gold", "text", "speaker_info", "details"} if run.is_private else {"gold"}
-    plan = run.plan.model_dump(mode="json", exclude={"keys": True, "recordings": {"__all__": withheld}})
+    plan = run.plan.model_dump(
+        mode="json", exclude={"keys": True, "ratings": True, "recordings": {"__all__": withheld}}
+    )
     head = {
         "format_version": FORMAT,
         "environment": attempts[-1].environment,

@@ -72,6 +72,25 @@ def interval(counts: np.ndarray, speakers: np.ndarray, figure: Figure, seed: int
     return Interval(float(low), float(high), resampled)
 
 
+def crossed_interval(
+    counts: np.ndarray, listeners: np.ndarray, items: np.ndarray, figure: Figure, seed: int
+) -> Interval:
+    """For rows that each belong to one listener and one item, both of which are samples.
+
+    The two intervals add in squares, less the rows' own noise, which each of them holds (Cameron, Gelbach
+    and Miller, 2011). The result is never shorter than either.
+    """
+    if min(len(set(listeners)), len(set(items))) < FEWEST_UNITS:
+        return Interval()
+    estimate = figure(counts.sum(0))
+    reaches = np.abs(
+        np.array([interval(counts, units, figure, seed)[:2] for units in (listeners, items)]) - estimate
+    )
+    noise = 1.96**2 * (len(counts) - 1) * figure(counts.sum(0) - counts).var()
+    below, above = np.sqrt(np.maximum(np.square(reaches).sum(0) - noise, np.square(reaches).max(0)))
+    return Interval(float(estimate - below), float(estimate + above))
+
+
 @lru_cache(maxsize=4)
 def _draws(size: int, seed: int) -> np.ndarray:
     """By replicate, how often each unit was drawn."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -36,7 +36,7 @@ Values = TypeVar("Values")
 
 
 class VocoderTables(Tables):
-    FILES = ("scores", "summary", "paired", "bands", "spectra", "outputs")
+    FILES: ClassVar[tuple[str, ...]] = ("scores", "summary", "paired", "bands", "spectra", "outputs")
 
     def _found(
         self, stage: str, kind: Callable[..., Values]

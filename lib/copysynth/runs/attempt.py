@@ -10,12 +10,17 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from copysynth.core.errors import InputError, suggest
 from copysynth.core.privacy import scrub
 from copysynth.plan.changes import describe_changes
 from copysynth.plan.freezing import Draft, components_of, freeze
 from copysynth.plan.model import Key
+from copysynth.plan.ratings import freeze_ratings
 from copysynth.runs.cluster import ClusterPool
+from copysynth.runs.estimates import Estimate, estimate, require_room
+from copysynth.runs.jobs import SpentFeatures, jobs_of
 from copysynth.runs.ledger import Record, now
 from copysynth.runs.locking import locked
 from copysynth.runs.owning import claimed, create_run_folder, folder_for
@@ -23,8 +28,8 @@ from copysynth.runs.pool import Job, LocalPool, Rules
 from copysynth.runs.processes import worker_count
 from copysynth.runs.progress import Progress
 from copysynth.runs.run import Run
-from copysynth.runs.states import outstanding, restoration, sound_of
-from copysynth.runs.tasks import Task
+from copysynth.runs.sources import keep_packages, keep_sources
+from copysynth.runs.states import outstanding, restoration
 from copysynth.study.request import Order
 
 HANDOVER = "attempt.pickle"
@@ -46,11 +51,15 @@ class Attempt:
     live_progress: bool | None = True
     #: None until it is opened, which an invocation with nothing to do never does.
     number: int | None = None
+    estimate: Estimate | None = None
 
     def open_if_needed(self) -> None:
         run = self._run()
         faulty = run.unnoticed_faults()
-        if run.plan_digest != self.plan_digest or faulty or self._outstanding(run):
+        left = self._outstanding(run)
+        self.estimate = estimate(self.draft, left)
+        require_room(self.folder, self.estimate)
+        if run.plan_digest != self.plan_digest or faulty or left:
             self.number = max((number for number, *_ in run.ledger.rows("attempts")), default=0) + 1
             run.ledger.add(
                 attempts=[(self.number, now(), json.dumps(environment()), self.only)],
@@ -83,8 +92,12 @@ class Attempt:
         with closing(self._pool(keys)) as pool:
             for stage in stages:
                 run = self._run()
-                jobs = self._jobs(run, stage)
-                with closing(Progress(stage, jobs, self.live_progress)) as progress:
+                is_chained = stage == "analysis" and "output" in stages
+                jobs = self._jobs(run, [stage, "output"] if is_chained else [stage])
+                spent = SpentFeatures(run, [] if run.plan.options.keep_features else jobs)
+                with closing(
+                    Progress("output" if is_chained else stage, jobs, self.live_progress)
+                ) as progress:
                     for records in pool.perform(jobs):
                         # A waveform that was made again, exactly, keeps the record that it had.
                         new = (
@@ -93,6 +106,7 @@ class Attempt:
                             if r.status != "measured" or not r.identity.startswith(restoration(""))
                         )
                         run.ledger.add_records([*map(self._publishable, new)])
+                        spent.note(records)
                         progress.advance(records)
 
     def close(self) -> None:
@@ -130,36 +144,10 @@ class Attempt:
         memory_gb = max(each.component.memory_needed() for each in components) + GB_A_MINUTE * minutes
         return LocalPool(rules, self.jobs or worker_count(memory_gb))
 
-    def _jobs(self, run: Run, stage: str) -> list[Job]:
-        """By component, so that each model loads once; the costliest first, for a short tail."""
-        jobs: dict[Any, Job] = {}
-        keys = {key.identity: key for key in run.plan.keys}
-        for key in (key for key in self._outstanding(run) if key.stage == stage):
-            upstream, sound = run.states[key.needs].record if key.needs else None, sound_of(key, keys)
-            waveform = run.states[sound.identity].record if sound else None
-            if (key.needs and not upstream) or (waveform and waveform.array in run.pruned):
-                continue
-            frozen, recording = self.draft.components[key.component], run.recordings[key.recording]
-            finished = run.states[key.identity].record
-            task = Task(
-                attempt=self.number or 0,
-                key=key,
-                recording=recording,
-                rate=run.plan.rate,
-                frozen=frozen,
-                upstream=upstream,
-                extra=self.draft.extras.get(key.identity),
-                arrays=run.store.folder,
-                restores=finished.array if finished else "",
-            )
-            shares_work = stage in ("bands", "condition") or frozen.part.declared.needs_reference
-            jobs.setdefault((key.component, recording.master if shares_work else key.identity), []).append(
-                task
-            )
-        return sorted(
-            jobs.values(),
-            key=lambda job: (-job[0].frozen.component.cost, job[0].key.component, -job[0].recording.samples),
-        )
+    def _jobs(self, run: Run, stages: Sequence[str]) -> list[Job]:
+        tried = {identity for attempt, identity in run.ledger.rows("finished") if attempt == self.number}
+        keys = [key for key in self._outstanding(run) if key.stage in stages and key.identity not in tried]
+        return jobs_of(run, self.draft, keys, self.number or 0, self.scratch)
 
     def _publishable(self, record: Record) -> Record:
         if not record.reason:
@@ -202,11 +190,17 @@ def attempting(
             return marker.redone.get(identity, 0)
 
         store.clean()
-        draft = freeze(order, store.put, renewals)
+        # An alignment study seeds its noise by the hash of the float64 master.
+        draft = freeze(order, store.put_master if order.study.kind == "vocoder" else store.put, renewals)
+        if ratings := getattr(order.study, "ratings", None):
+            draft.plan.ratings = freeze_ratings(ratings, draft.plan, folder)
         marker.write(folder)
         plan_digest = store.put_bytes(draft.plan.model_dump_json().encode())
         attempt = Attempt(folder, scratch, draft, plan_digest, jobs, only, scheduler)
         attempt.open_if_needed()
+        keep_sources(order, draft, folder)
+        if attempt.number:
+            keep_packages(folder)
         yield attempt
         attempt.close()
         store.mark_sound()
@@ -225,5 +219,6 @@ def environment() -> dict[str, Any]:
     return {
         "python": platform.python_version(),
         "platform": f"{platform.system()} {platform.machine()}",
+        "processor": " ".join(np.show_config("dicts")["SIMD Extensions"].get("found", [])),
         "packages": packages,
     }

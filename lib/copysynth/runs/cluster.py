@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from copysynth.core.errors import InputError, listing
+from copysynth.core.errors import InputError, Stopped, listing
 from copysynth.plan.parts import Frozen
 from copysynth.runs.ledger import Record
 from copysynth.runs.pool import Job, Rules, Worker
@@ -56,6 +58,7 @@ class ClusterPool:
 
     def perform(self, jobs: list[Job]) -> Iterator[list[Record]]:
         from distributed import KilledWorker, as_completed
+        from distributed.client import ClosedClientError
 
         waiting, submitted = iter(jobs), {}
         finished = as_completed(loop=self.client.loop)
@@ -66,20 +69,26 @@ class ClusterPool:
                 submitted[future.key] = job
                 finished.add(future)
 
-        submit(IN_FLIGHT)
-        for future in finished:
-            job = submitted.pop(future.key)
-            try:
-                yield future.result()
-            except KilledWorker:  # Dask has already tried it on other workers
-                yield [
-                    task.blank_record()._replace(reason="every cluster worker that took it died")
-                    for task in job
-                ]
-            submit(1)
+        try:
+            submit(IN_FLIGHT)
+            for future in finished:
+                job = submitted.pop(future.key)
+                try:
+                    yield future.result()
+                except KilledWorker:  # Dask has already tried it on other workers
+                    ready = (task for task in job if task.upstream or not task.key.needs)
+                    yield [
+                        task.blank_record()._replace(reason="every cluster worker that took it died")
+                        for task in ready
+                    ]
+                submit(1)
+        except (CancelledError, ClosedClientError, OSError):
+            raise Stopped("the connection to the scheduler was lost") from None
 
     def close(self) -> None:
-        self.client.run(_close_workers, self.rules, on_error="ignore")
+        if self.client.status == "running":
+            with suppress(OSError):
+                self.client.run(_close_workers, self.rules, on_error="ignore")
         self.client.close()
 
 
@@ -95,7 +104,7 @@ def _perform(parcel: Parcel) -> list[Record]:
     for rules in killed_runs:
         _close_workers(rules)
     worker = _workers.setdefault((parcel.rules, threading.get_ident()), Worker(parcel.rules))
-    return [worker.perform(task) for task in parcel.job]
+    return [record for record in worker.work_through(parcel.job) if record]
 
 
 def _differences(components: list[Frozen], scratch: Path) -> list[str]:

@@ -54,14 +54,13 @@ class Worker:
             self._start(tenant)
         record = task.blank_record()
         log = self.rules.logs / record.log_name
+        seconds = self.rules.seconds * max(1, len(task.batch.members) if task.batch else 1)
         try:
             self._pipe.send((task, log))
-            answer = self._receive(self.rules.seconds)
+            answer = self._receive(seconds)
         except TimeoutError:
             self._stop()
-            answer = record._replace(
-                reason=f"it timed out: no result within the time limit of {self.rules.seconds:g} s"
-            )
+            answer = record._replace(reason=f"it timed out: no result within the time limit of {seconds:g} s")
         except (EOFError, OSError):
             answer = record._replace(reason=f"it crashed: the worker {how_it_ended(self._stop())}")
         if isinstance(answer, Stopped):
@@ -72,6 +71,18 @@ class Worker:
         elif log.exists() and not log.stat().st_size:
             log.unlink()
         return answer
+
+    def work_through(self, job: Job) -> Iterator[Record | None]:
+        """A task may need an earlier one of its job. If that one failed, the task is not tried, and gives None."""
+        made: dict[str, Record] = {}
+        for task in job:
+            upstream = task.upstream or made.get(task.key.needs)
+            if not self.rules.scratch.exists() or (
+                task.key.needs and (not upstream or upstream.status != "measured")
+            ):
+                yield None
+            else:
+                yield made.setdefault(task.identity, self.perform(task._replace(upstream=upstream)))
 
     def close(self) -> None:
         with self._starting:
@@ -108,6 +119,8 @@ class Worker:
         while not self._pipe.poll(0.2):
             if child is None or child.process.poll() is not None:  # a forked child can hold the pipe open
                 raise EOFError
+            if not self.rules.scratch.exists():  # on a cluster, nothing else says that the command has gone
+                raise EOFError
             if time.monotonic() > deadline:
                 raise TimeoutError
         return self._pipe.recv()
@@ -124,13 +137,13 @@ class LocalPool:
     def perform(self, jobs: list[Job]) -> Iterator[list[Record]]:
         """Records as they finish; several at once when they come faster than they are taken."""
         waiting = deque(jobs)
-        answers: queue.SimpleQueue[Record | BaseException] = queue.SimpleQueue()
+        answers: queue.SimpleQueue[Record | BaseException | None] = queue.SimpleQueue()
 
         def serve(worker: Worker) -> None:
             try:
                 while not worker.is_closed and (job := _next(waiting)):
-                    for task in job:
-                        answers.put(worker.perform(task))
+                    for answer in worker.work_through(job):
+                        answers.put(answer)
             except BaseException as error:
                 answers.put(error)
 

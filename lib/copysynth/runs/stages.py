@@ -1,7 +1,9 @@
 """What a worker does for one key of each stage, and the values that the ledger keeps of it."""
 
+import hashlib
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,11 +13,13 @@ from copysynth.alignment.conditions import Degradation
 from copysynth.alignment.intervals import Alphabet, Interval, Transcription, time_problems
 from copysynth.alignment.words import is_silence
 from copysynth.audio import Sound, fit_length, project
-from copysynth.core.errors import Failure
+from copysynth.core.errors import Failure, InputError
 from copysynth.metrics.bands import Bands
 from copysynth.metrics.base import Metric
 from copysynth.metrics.running import Scorer
+from copysynth.runs.store import encoded, narrowest
 from copysynth.runs.tasks import Memory, Result, Task
+from copysynth.systems.anchors import Copy
 from copysynth.systems.base import System
 from copysynth.systems.outputs import Edges, OutputFacts, describe_output
 from copysynth.systems.running import analyze, synthesize
@@ -55,10 +59,16 @@ def analysis(task: Task, system: System, memory: Memory) -> Result:
 
 
 def output(task: Task, system: System, memory: Memory) -> Result:
-    is_kept = task.upstream and task.store.path(task.upstream.array).exists()  # features may have been pruned
-    features = task.store.get(task.upstream.array) if task.upstream and is_kept else None
+    features = None
+    with suppress(InputError):  # features that have been pruned are made again
+        features = task.store.get(task.upstream.array) if task.upstream else None
     made, seconds = synthesize(system, memory.original(task), task.key.edit, features, task.extra)
-    return Result(describe_output(memory.original(task), made), made.sound.audio, seconds)
+    stored = narrowest(made.sound.audio, exact=isinstance(system, Copy))
+    is_restored_wide = (
+        task.restores and hashlib.sha256(encoded(stored)).hexdigest() != task.restores
+    )  # format 1
+    facts = describe_output(memory.original(task), made)
+    return Result(facts, made.sound.audio if is_restored_wide else stored, seconds)
 
 
 def _scored_sound(task: Task, memory: Memory) -> tuple[Sound, Edges]:
@@ -99,12 +109,17 @@ def condition(task: Task, change: Degradation | System, memory: Memory) -> Resul
     return Result(ConditionFacts(RATE), fit_length(audio, task.recording.samples))
 
 
-def alignment(task: Task, aligner: Aligner, memory: Memory) -> Result:
+def aligner_input(task: Task) -> tuple[str, list[str] | None]:
+    """The array that it hears, and the words that it is given."""
     assert task.upstream
-    (words, saved), sound = task.extra, task.upstream.array
-    if task.key.stage == "cascade":
-        heard = task.upstream.read(Aligned)
-        words, sound = [word for word, _, _ in heard.words or () if not is_silence(word)], heard.sound
+    if task.key.stage != "cascade":
+        return task.upstream.array, task.extra[0]
+    heard = task.upstream.read(Aligned)
+    return heard.sound, [word for word, _, _ in heard.words or () if not is_silence(word)]
+
+
+def alignment(task: Task, aligner: Aligner, memory: Memory) -> Result:
+    (sound, words), saved = aligner_input(task), task.extra[1]
     if isinstance(saved, str):
         raise Failure(saved)
     audio, began = task.store.get(sound), time.perf_counter()

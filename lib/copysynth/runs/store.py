@@ -26,6 +26,15 @@ def encoded(arrays: np.ndarray | Mapping[str, Any]) -> memoryview:
     return buffer.getbuffer()
 
 
+def narrowest(audio: np.ndarray, exact: bool = True) -> np.ndarray:
+    """As 16-bit integers or float32, if that holds every sample. Unless `exact`, float32 is always enough."""
+    single = audio.astype(np.float32)
+    if not np.array_equal(single, audio):
+        return audio if exact else single
+    integers = np.clip(audio * 32768, -32768, 32767).astype(np.int16)
+    return integers if audio.dtype == np.float64 and np.array_equal(integers / 32768, audio) else single
+
+
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -36,6 +45,11 @@ class Store:
     def put(self, arrays: np.ndarray | Mapping[str, Any]) -> str:
         return self.put_bytes(encoded(arrays))
 
+    def put_master(self, audio: np.ndarray) -> str:
+        """A run of format 1 keeps its float64 master, because every result is identified by that hash."""
+        wide = hashlib.sha256(encoded(audio)).hexdigest()
+        return wide if self.path(wide).exists() else self.put(narrowest(audio))
+
     def put_bytes(self, data: bytes | memoryview) -> str:
         digest = hashlib.sha256(data).hexdigest()
         if not self.path(digest).exists():
@@ -44,7 +58,9 @@ class Store:
 
     def get(self, digest: str) -> Any:
         loaded = np.load(io.BytesIO(self.get_bytes(digest)), allow_pickle=False)
-        return loaded if isinstance(loaded, np.ndarray) else {name[1:]: loaded[name] for name in loaded}
+        if isinstance(loaded, np.ndarray):
+            return loaded / 32768 if loaded.dtype == np.int16 else loaded
+        return {name[1:]: loaded[name] for name in loaded}
 
     def get_bytes(self, digest: str) -> bytes:
         path = self.path(digest)

@@ -17,6 +17,12 @@ from copysynth.runs.store import Store
 Kept = TypeVar("Kept")
 
 
+class Batch(NamedTuple):
+    folder: Path
+    #: Only its first task carries them.
+    members: list[Any] = []
+
+
 class Task(NamedTuple):
     attempt: int
     key: Key
@@ -29,6 +35,7 @@ class Task(NamedTuple):
     arrays: Path
     #: For a pruned waveform that is made again: the hash that it must have.
     restores: str = ""
+    batch: Batch | None = None
 
     @property
     def store(self) -> Store:

@@ -19,6 +19,7 @@ from copysynth.core.errors import DISK_FULL, Failure, Stopped, Unscorable
 from copysynth.core.privacy import without_arguments
 from copysynth.core.seeding import seed_globals
 from copysynth.plan.parts import Frozen
+from copysynth.runs.batches import note_failure, with_own_output
 from copysynth.runs.ledger import Record
 from copysynth.runs.stages import HANDLERS
 from copysynth.runs.store import encoded
@@ -56,7 +57,9 @@ class Bench:
         seed_globals()
         try:
             component = self.load(task.frozen)
+            task, share = with_own_output(task, component) if task.batch else (task, None)
             result = HANDLERS[task.key.stage](task, component, self._memory)
+            result = result if share is None else result._replace(seconds=share)
             value = json.dumps(result.values._asdict(), allow_nan=False)
         except Unscorable as error:
             status = "unscorable" if task.key.stage == "score" else "failed"
@@ -65,6 +68,8 @@ class Bench:
             sys.stdout.flush()
             reason = _reason(error, log, task.frozen.component.arguments())
             traceback.print_exc()
+            if task.batch:
+                note_failure(task.batch, reason)
             return record._replace(reason=reason)
         seconds = time.perf_counter() - began if result.seconds is None else result.seconds
         data = None if result.arrays is None else encoded(result.arrays)

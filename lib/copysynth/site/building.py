@@ -1,6 +1,7 @@
 """`copysynth report` and `copysynth render`: from a study to its site, doing only what is out of date."""
 
 import json
+import math
 import re
 import shutil
 import sys
@@ -10,18 +11,21 @@ from pathlib import Path
 from typing import Any
 
 from copysynth.core.errors import InputError, counted
-from copysynth.core.files import read_text, write_atomically
+from copysynth.core.files import read_text, require_empty, write_atomically
 from copysynth.core.hashing import file_digest, identify
 from copysynth.core.locations import BUNDLE, NOTEBOOKS, PACKAGE
 from copysynth.plan.model import FORMAT
 from copysynth.runs.attempt import Attempt, attempting
 from copysynth.runs.cluster import connect, require_same_workers
 from copysynth.runs.locking import locked
+from copysynth.runs.processes import worker_count
 from copysynth.runs.publishing import is_current, publish, published
 from copysynth.runs.run import Run
 from copysynth.site.quarto import Renderer, quarto_command, require_quarto
 from copysynth.study.kinds import KINDS
 from copysynth.study.request import Order
+
+LONG_SECONDS = 120
 
 
 def build_report(
@@ -33,7 +37,7 @@ def build_report(
     notebooks: Path | None = None,
 ) -> Attempt:
     quarto_command()
-    sources = notebook_files(order.study.kind, notebooks or order.study.notebooks)
+    sources = notebook_files(order.study.plan_kind, notebooks or order.study.notebooks)
     with attempting(order, jobs, only, scheduler, redo) as attempt:
         run, plan = Run(attempt.folder), attempt.draft.plan
         print(
@@ -43,6 +47,13 @@ def build_report(
             print("Nothing has changed.", file=sys.stderr)
             return attempt
         require_quarto()
+        if (needed := attempt.estimate) and (needed.core_seconds > LONG_SECONDS or needed.bytes > 1e9):
+            minutes = needed.core_seconds / 60 / (jobs or worker_count(1))
+            size = f"{needed.bytes / 1e9:,.1f} GB of disk"
+            print(
+                f"This needs about {size}, and roughly {counted(math.ceil(minutes), 'minute')}.",
+                file=sys.stderr,
+            )
         if scheduler:
             with closing(connect(scheduler)) as client:
                 require_same_workers(client, list(attempt.draft.components.values()), attempt.scratch)
@@ -80,8 +91,7 @@ def notebook_files(kind: str, own: Path | None) -> dict[str, Path]:
 
 
 def copy_notebooks(target: Path) -> int:
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise InputError(f"{target} is not a new or empty folder")
+    require_empty(target)
     files = [*NOTEBOOKS.glob("*.py"), *NOTEBOOKS.glob("[!.]*/*.py"), NOTEBOOKS / "jupytext.toml"]
     for path in files:
         write_atomically(target / path.relative_to(NOTEBOOKS), path.read_bytes())
@@ -94,8 +104,11 @@ def _build(scratch: Path, sources: dict[str, Path]) -> None:
 
     run, site, kept = Run(scratch.parent), scratch / "site", scratch / "notebooks"
     kept.mkdir()
-    notebooks = {name: read_notebook(path) for name, path in sources.items()}
-    menu = {name: _title(name, notebooks[name]) for name in [*KINDS[run.plan.kind].menu, *notebooks]}
+    notebooks = {
+        name: read_notebook(path) for name, path in sources.items() if name != "listeners" or run.plan.ratings
+    }
+    listed = (name for name in [*KINDS[run.plan.kind].menu, *notebooks] if name in notebooks)
+    menu = {name: _title(name, notebooks[name]) for name in listed}
     outlines, outputs = {name: outline(notebook) for name, notebook in notebooks.items()}, {}
     with (
         closing(Renderer(run.plan, menu, outlines, site)) as renderer,

@@ -1,12 +1,13 @@
 """The study that `copysynth score` makes of originals and folders of outputs, without a study file."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from copysynth.audio import AUDIO_SUFFIXES
-from copysynth.audio.files import sample_rate
+from copysynth.audio.files import header
 from copysynth.core.errors import InputError
 from copysynth.core.settings import validated
 from copysynth.corpora import detect_speech
@@ -48,7 +49,15 @@ def folders_order(
     options = {"--metrics": metrics, "--delay-ms": delay_ms, "--baseline": given["baseline"]}
     words = [str(word) for option in options.items() if option[1] is not None for word in option]
     command = ["copysynth", "score", reference.name, *study.systems, *words]
-    return Order(study, reference.name, command, reference.resolve(), out=out and absolute(out))
+    return Order(
+        study,
+        reference.name,
+        command,
+        reference.resolve(),
+        out=out and absolute(out),
+        text=json.dumps(given | {"rate": study.rate}, indent=1, ensure_ascii=False),
+        folder=Path.cwd(),
+    )
 
 
 def _names(paths: Sequence[Path]) -> dict[Path, str]:
@@ -67,5 +76,5 @@ def _own_rate(study: VocoderStudy) -> int:
     """The highest among the originals, so that none of them loses a band."""
     study.corpus.leave_out(system.root for system in study.folder_systems().values())
     files = {entry.source for entry in study.corpus.entries() if isinstance(entry.source, Path)}
-    highest = max(filter(None, map(sample_rate, files)), default=study.rate)
+    highest = max((header(file)[0] for file in files), default=0) or study.rate
     return min(max(highest, RATE_LIMITS[0]), RATE_LIMITS[1])

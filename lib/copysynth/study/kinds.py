@@ -25,8 +25,8 @@ KINDS = {
         VocoderStudy,
         detect_speech,
         ("metric", "span"),
-        ("freeze", "synthesize", "score", "bands", "compare", "listen", "index", "provenance"),
-        ("index", "listen", "compare", "score", "bands", "synthesize", "freeze", "provenance"),
+        ("freeze", "synthesize", "score", "bands", "compare", "listeners", "listen", "index", "provenance"),
+        ("index", "listen", "listeners", "compare", "score", "bands", "synthesize", "freeze", "provenance"),
     ),
     "alignment": Kind(
         AlignmentStudy,
@@ -40,3 +40,8 @@ KINDS = {
         ("index", "leaderboards", "boundaries", "align", "degrade", "freeze", "provenance"),
     ),
 }
+#: An alignment study whose corpus has transcripts but no times.
+KINDS["unlabelled"] = KINDS["alignment"]._replace(
+    notebooks=("freeze", "alignment/degrade", "unlabelled/index", "provenance"),
+    menu=("index", "degrade", "freeze", "provenance"),
+)

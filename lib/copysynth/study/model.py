@@ -71,6 +71,10 @@ class BaseStudy(Settings):
     def working_rate(self) -> int:
         raise NotImplementedError
 
+    @property
+    def plan_kind(self) -> str:
+        raise NotImplementedError
+
     def components(self) -> dict[Role, Mapping[str, Component]]:
         raise NotImplementedError
 
@@ -90,7 +94,11 @@ class VocoderStudy(BaseStudy):
     intervals: bool = True
     ranks_need: Literal["scorable", "all"] = "scorable"
     baseline: str | None = None
+    #: Listeners' ratings: a file, or a folder of them.
+    ratings: UserPath | None = None
     measure_bands: bool = True
+    #: Otherwise a recording's features go once all its edits have been made from them.
+    keep_features: bool = False
     bands_khz: list[float] | None = Field(None, min_length=1, max_length=24)
     windows_ms: list[Annotated[float, Field(ge=1, le=500)]] = Field([5, 20, 80], min_length=1, max_length=8)
 
@@ -147,6 +155,10 @@ class VocoderStudy(BaseStudy):
     def working_rate(self) -> int:
         return self.rate
 
+    @property
+    def plan_kind(self) -> str:
+        return self.kind
+
     def components(self) -> dict[Role, Mapping[str, Component]]:
         metrics = {metric.title: metric for metric in self.metrics}
         return {"systems": self.systems, "metrics": metrics, "diagnostics": {"bands": self.bands()}}
@@ -196,6 +208,10 @@ class AlignmentStudy(BaseStudy):
     @property
     def working_rate(self) -> int:
         return RATE
+
+    @property
+    def plan_kind(self) -> str:
+        return "unlabelled" if self.corpus.kind in ("folder", "csv") else self.kind
 
     def components(self) -> dict[Role, Mapping[str, Component]]:
         return {"systems": self.systems, "conditions": self.condition_components()}

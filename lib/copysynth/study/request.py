@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from copysynth.core.errors import InputError, suggest
+from copysynth.core.files import read_text
 from copysynth.core.hashing import file_digest
 from copysynth.core.locations import STUDIES
 from copysynth.core.settings import Settings, YamlFile
@@ -12,7 +13,8 @@ from copysynth.study.kinds import KINDS
 from copysynth.study.model import Study
 
 #: What a study says about its corpus that holds for another one too.
-KEPT_WITH_OTHER_CORPUS = ("licensed", "max_seconds", "alphabet")
+KEPT_WITH_OTHER_CORPUS = ("licensed", "max_seconds")
+KEPT_WITH_OTHER_TEXTGRIDS = ("alphabet", "tier_names", "phone_map")
 
 
 class Order(NamedTuple):
@@ -30,6 +32,9 @@ class Order(NamedTuple):
     out: Path | None = None
     #: True for --no-audio, False for --audio, and None to leave the run as it is.
     private: bool | None = None
+    #: The study file, or what stands for one, and the folder that its paths start from.
+    text: str = ""
+    folder: Path = Path()
 
 
 class Request(Settings):
@@ -56,9 +61,8 @@ class Request(Settings):
             other = absolute(self.corpus)
             if not (detected := kind.detect_corpus(other)):
                 raise InputError(f"{other} holds no TextGrids, TIMIT or Buckeye")
-            kept = {key: own[key] for key in KEPT_WITH_OTHER_CORPUS if isinstance(own, dict) and key in own}
-            if detected["kind"] != "textgrid":
-                kept.pop("alphabet", None)
+            keys = KEPT_WITH_OTHER_CORPUS + KEPT_WITH_OTHER_TEXTGRIDS * (detected["kind"] == "textgrid")
+            kept = {key: own[key] for key in keys if isinstance(own, dict) and key in own}
             if str(kept.get("licensed")).lower() in ("false", "no", "off", "0"):
                 del kept["licensed"]  # said of the study's own corpus, and no permission for another
             file.data |= {"corpus": kept | detected, "examples": None}
@@ -82,6 +86,8 @@ class Request(Settings):
             other_corpus=other and other.resolve(),
             out=self.out and absolute(self.out),
             private=self.private,
+            text=read_text(self.file),
+            folder=self.file.parent,
         )
 
 

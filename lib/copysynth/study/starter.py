@@ -1,12 +1,11 @@
 """`copysynth init`: a commented study file for a corpus, which runs as it is."""
 
-import contextlib
 import json
 import os
 from pathlib import Path
 
-from copysynth.audio import read_sound
-from copysynth.core.errors import Failure, InputError
+from copysynth.audio.files import header
+from copysynth.core.errors import InputError
 from copysynth.corpora import detect_aligned, detect_speech
 from copysynth.corpora.folder import CsvCorpus, FolderCorpus
 
@@ -19,19 +18,19 @@ corpus:
   path: {path}
   max_seconds: 6  # of each recording; up to 60
   # credit: who made these recordings, and under what licence
-rate: {rate}  # 16000 to 48000; recordings at another rate are resampled
+rate: {rate}  # 8000 to 96000; recordings at another rate are resampled
 edits: [0, -3, 3]  # pitch shifts in semitones
 
 systems:
   world: {{kind: world}}
   apron: {{kind: apron}}
   # Your own, in any of three ways. Leave out `edits` if it can shift pitch.
-  # saved: {{kind: folder, path: "outputs/{{recording}}_{{edit}}.wav", edits: [0]}}
-  # tool: {{kind: command, run: [mytool, "{{input}}", "{{output}}"], edits: [0], delay_ms: 0}}
+  # saved: {{kind: folder, path: "outputs"}}
+  # tool: {{kind: command, run: [mytool, "{{input}}", "{{output}}"], edits: [0]}}
   # mine: {{kind: python, object: "my_vocoder.py:MyVocoder", edits: [0]}}
-  # Also built in: psola, griffinlim, opus, and the anchors copy, lowpass and noise.
+  # Also built in: psola, griffinlim, opus, neural_codec, and the anchors copy, lowpass and noise.
 
-# Also: distillmos, visqol, utmosv2, ecapa, scoreq, wer, timing. `pitch` runs whenever there is an edit.
+# Also: pesq, stoi, mstft, distillmos, visqol, utmosv2, wer and more. `pitch` runs whenever there is an edit.
 metrics: [estoi, estoi_speech, mcd]
 
 # The site plays three examples and each system's worst recordings. For private recordings:
@@ -64,7 +63,7 @@ DETAILS = {
     "timit": "  split: core  # or dev, test, train",
     "buckeye": "  split: test  # or dev, train",
     "textgrid": (
-        "  alphabet: arpabet  # of the phones; or timit, buckeye, ipa\n  # gold: manual  # where the "
+        "  alphabet: arpabet  # of the phones; or timit, buckeye, ipa, sampa, as-is\n  # tier_names: [words, phones]\n  # gold: manual  # where the "
         "times came from: manual, machine or synthetic"
     ),
 }
@@ -114,8 +113,4 @@ def _rate(detected: dict[str, str]) -> int:
     entries = (CsvCorpus if detected["kind"] == "csv" else FolderCorpus).model_validate(detected).entries()
     if not entries:
         raise InputError(f"the corpus {detected['path']} holds no recordings")
-    rates = [16_000]
-    for entry in entries:
-        with contextlib.suppress(Failure):  # freezing lists every unusable file
-            rates.append(read_sound(Path(str(entry.source)), 0).rate)
-    return min(48_000, max(rates))
+    return min(48_000, max(16_000, *(header(Path(str(entry.source)))[0] for entry in entries)))

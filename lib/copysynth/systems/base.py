@@ -31,6 +31,8 @@ class System(Component):
     shifts_pitch: ClassVar[bool] = True
     #: Without an analysis of its own, `synthesize` is given {"audio": the input}.
     analyzes: ClassVar[bool] = True
+    #: Roughly, to say how much disk a study that keeps its features needs.
+    feature_bytes_a_sample: ClassVar[float] = 12
     lowest_rate: ClassVar[int] = 8000
     #: Whether a delay that is not stated is measured for each output and removed.
     measures_delay: ClassVar[bool] = False

@@ -126,8 +126,11 @@ class CommandSystem(Command, OwnSystem):
 
     @model_validator(mode="after")
     def _names_its_files(self) -> "CommandSystem":
-        if not all(any(name in word for word in self.run) for name in ("{input}", "{output}")):
-            raise ValueError('run must hold "{input}" and "{output}"')
+        needed = ("{inputs}", "{outputs}") if self.takes_folders else ("{input}", "{output}")
+        if not all(any(name in word for word in self.run) for name in needed):
+            raise ValueError(
+                'run must hold "{input}" and "{output}", or for folders "{inputs}" and "{outputs}"'
+            )
         return self
 
     def synthesize(self, features: Features, rate: int, edit: float) -> Synthesis:

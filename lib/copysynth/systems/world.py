@@ -50,6 +50,7 @@ class World(F0System):
     summary: ClassVar = (
         "WORLD: a vocoder that rebuilds speech from pitch, spectral envelope and aperiodicity."
     )
+    feature_bytes_a_sample: ClassVar = 68
     libraries: ClassVar = ("pyworld",)
     extra: ClassVar = "vocoders"
     lowest_rate: ClassVar = 16_000  # below it WORLD whispers, without an error

@@ -14,11 +14,6 @@
     return sum;
   }
 
-  // A browser may forbid storage; the tally then lasts until the page is closed.
-  const unsaved = {};
-  site.recall = (key) => { try { return JSON.parse(localStorage.getItem(key)); } catch { return unsaved[key]; } };
-  site.remember = (key, value) => { try { localStorage.setItem(key, JSON.stringify(value)); } catch { unsaved[key] = value; } };
-
   site.Abx ??= class {
     constructor(player) {
       this.player = player;

@@ -20,6 +20,11 @@ window.copysynth ??= {};
   site.press = (element, pressed) => element.setAttribute("aria-pressed", Boolean(pressed));
   site.context = () => (context ??= new AudioContext({ sampleRate: 48000 }));
 
+  // A browser may forbid storage; what it should keep then lasts until the page is closed.
+  const unsaved = {};
+  site.recall = (key) => { try { return JSON.parse(localStorage.getItem(key)); } catch { return unsaved[key]; } };
+  site.remember = (key, value) => { try { localStorage.setItem(key, JSON.stringify(value)); } catch { unsaved[key] = value; } };
+
   // From file://, a clip comes as a script that stands beside it and calls this.
   site.arrived = (name, base64) => arrivals.get(name)?.(base64);
 
@@ -61,6 +66,20 @@ window.copysynth ??= {};
       buffer.copyToChannel(heard.getChannelData(0), 0, Math.round(this.offset * heard.sampleRate));
       Object.assign(this, { samples: own.getChannelData(0), buffer });
     }
+
+    // A copy that loops between these times without a click.
+    faded(from, to) {
+      const { length, sampleRate } = this.buffer;
+      const samples = this.buffer.getChannelData(0).slice();
+      for (let step = 0; step < FADE * sampleRate; step++) {
+        const gain = Math.sin((Math.PI / 2) * (step / FADE / sampleRate)) ** 2;
+        samples[Math.round(from * sampleRate) + step] *= gain;
+        samples[Math.round(to * sampleRate) - 1 - step] *= gain;
+      }
+      const buffer = new AudioBuffer({ length, sampleRate });
+      buffer.copyToChannel(samples, 0);
+      return { buffer };
+    }
   };
 
   function highPass(gain) {
@@ -93,8 +112,8 @@ window.copysynth ??= {};
       return time < to ? time : loop ? from + ((time - from) % (to - from)) : to;
     }
 
-    // With no `time` it carries on from where it is, to the sample.
-    play(clip, { time, from = 0, to = this.seconds, loop = false, highGain = 0 } = {}) {
+    // With no `time` it carries on from where it is, to the sample. `apart` fades out and then in, not across.
+    play(clip, { time, from = 0, to = this.seconds, loop = false, highGain = 0, apart = false } = {}) {
       site.context().resume();
       if (sounding !== this) sounding?.stop();
       document.querySelectorAll("audio").forEach((each) => each.pause());
@@ -104,7 +123,8 @@ window.copysynth ??= {};
       this.silence(began);
       const source = new AudioBufferSourceNode(context, { buffer: clip.buffer, loop, loopStart: from, loopEnd: to });
       const level = new GainNode(context, { gain: 0 });
-      level.gain.setValueAtTime(0, began).linearRampToValueAtTime(1, began + FADE);
+      const rises = apart ? began + FADE : began;
+      level.gain.setValueAtTime(0, rises).linearRampToValueAtTime(1, rises + FADE);
       (highGain ? source.connect(highPass(highGain)) : source).connect(level).connect(context.destination);
       source.start(began, time, loop ? undefined : to - time);
       source.onended = () => this.stop(from);

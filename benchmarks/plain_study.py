@@ -1,0 +1,46 @@
+"""The demo study as a plain loop over the same vocoders and metrics: no ledger, checks, tables or site.
+
+As a program: STUDY JOBS
+"""
+
+import sys
+from functools import cache
+from multiprocessing import Pool
+from pathlib import Path
+
+from copysynth.audio import project, read_sound
+from copysynth.study.model import VocoderStudy
+from copysynth.study.request import Request
+
+
+@cache
+def study() -> VocoderStudy:
+    loaded = Request(study=sys.argv[1]).load().study
+    assert isinstance(loaded, VocoderStudy)
+    for metric in loaded.metrics:
+        metric.bind(metric.gather(None))
+    return loaded
+
+
+def one_recording(path: Path) -> None:
+    rate, sound, bands = study().rate, read_sound(path, 6), study().bands()
+    original, outputs = project(sound.audio, sound.rate, rate), []
+    for system in study().systems.values():
+        own = system.rate or rate
+        features = system.analyze(project(original, rate, own), own)
+        outputs += [(system.synthesize(features, own, edit), own, edit) for edit in study().edits]
+    for metric in study().metrics:
+        heard = metric.rate_in(rate)
+        reference = project(original, rate, heard)
+        for audio, own, edit in [*outputs, *[(original, rate, 0)] * metric.scores_original()]:
+            if edit == 0 or "full" in metric.spans:
+                output = project(audio, own, heard)
+                length = min(len(reference), len(output)) if "common" in metric.spans else None
+                metric.score(metric.prepare(reference[:length], heard, None), output[:length], heard, edit)
+    for audio in (project(audio, own, rate) for audio, own, edit in outputs if edit == 0):
+        bands.measure(original[: len(audio)], audio[: len(original)], rate, sound.rate)
+
+
+if __name__ == "__main__":
+    with Pool(int(sys.argv[2])) as pool:
+        pool.map(one_recording, [entry.source for entry in study().corpus.entries()], chunksize=1)

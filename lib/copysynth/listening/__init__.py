@@ -1,0 +1,1 @@
+"""Listening tests: making one from a run. `plan.ratings` reads what comes back."""

@@ -1,0 +1,104 @@
+"""Commands that take a folder. A batch's first task runs the command for all, and each then takes its own."""
+
+import pickle
+import shutil
+import time
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import soundfile
+
+from copysynth.alignment.external import CommandAligner, write_input
+from copysynth.alignment.formats import SUFFIXES
+from copysynth.audio import project
+from copysynth.core.errors import Failure, InputError
+from copysynth.core.files import find_files, write_atomically
+from copysynth.corpora.pairing import pair_files
+from copysynth.runs.stages import aligner_input
+from copysynth.runs.tasks import Batch, Memory, Task
+from copysynth.systems.external import CommandSystem, freeze_output
+
+#: An interruption costs one batch, and each start costs the loading of a model.
+MOST_RECORDINGS = 1000
+NO_OUTPUT = "the command wrote no output for it"
+
+
+def in_batches(tasks: list[Task], scratch: Path) -> Iterator[list[Task]]:
+    """For tasks of one command, edit and condition, so that each recording is there once."""
+    for start in range(0, len(tasks), MOST_RECORDINGS):
+        first, *rest = members = tasks[start : start + MOST_RECORDINGS]
+        folder = scratch / f"batch-{first.identity}"
+        yield [
+            first._replace(batch=Batch(folder, members)),
+            *(task._replace(batch=Batch(folder)) for task in rest),
+        ]
+
+
+def with_own_output(task: Task, command: Any) -> tuple[Task, float]:
+    """The task as if a folder system had saved its output, and its share of the command's seconds."""
+    assert task.batch
+    folder, members = task.batch
+    if members:
+        _run(command, folder, members)
+    if (folder / "failure").exists():
+        raise Failure((folder / "failure").read_text(encoding="utf-8"))
+    if not (folder / "found").exists():
+        raise Failure("the command timed out or crashed on the folder that held it")
+    found, seconds = _found(folder)
+    own = found[task.recording.id]
+    return task._replace(extra=(task.extra[0], own) if isinstance(command, CommandAligner) else own), seconds
+
+
+def note_failure(batch: Batch, reason: str) -> None:
+    """If the command itself failed, none of what it wrote is trusted, and all have its reason."""
+    if batch.members and not (batch.folder / "found").exists():
+        write_atomically(batch.folder / "failure", reason.encode(errors="replace"))
+
+
+@lru_cache(maxsize=1)
+def _found(folder: Path) -> tuple[dict[str, Any], float]:
+    return pickle.loads((folder / "found").read_bytes())
+
+
+def _run(command: CommandAligner | CommandSystem, folder: Path, members: list[Task]) -> None:
+    inputs, outputs, memory, first = folder / "inputs", folder / "outputs", Memory(), members[0]
+    shutil.rmtree(folder, ignore_errors=True)  # a cluster may try a batch again
+    inputs.mkdir(parents=True)
+    outputs.mkdir()
+    paths = {task.recording.id: inputs / f"{task.recording.id}.wav" for task in members}
+    rate = getattr(command, "rate", None) or first.rate
+    for task, path in zip(members, paths.values(), strict=True):
+        if isinstance(command, CommandSystem):
+            soundfile.write(path, project(*memory.original(task)[:2], rate), rate, command.input_format)
+        elif (heard := aligner_input(task))[1] != []:
+            write_input(path, task.store.get(heard[0]), heard[1] or [])
+    began = time.perf_counter()
+    command.execute(
+        {"inputs": inputs, "outputs": outputs, "folder": folder, "edit": f"{first.key.edit:g}", "rate": rate}
+    )
+    seconds = (time.perf_counter() - began) / len(members)
+    if isinstance(command, CommandSystem):
+        files = pair_files(paths, outputs).files
+        found: dict[str, Any] = {
+            task.recording.id: freeze_output(files[task.recording.id], task.recording.samples / task.rate)
+            for task in members
+        }
+    else:
+        found = {name: NO_OUTPUT if path.exists() else None for name, path in paths.items()}
+        found |= _alignments(command, outputs, set(paths))
+    shutil.rmtree(inputs)
+    write_atomically(folder / "found", pickle.dumps((found, seconds)))
+
+
+def _alignments(command: CommandAligner, outputs: Path, names: set[str]) -> dict[str, Any]:
+    """A file for each recording, where a bad one costs only its own; or CTM or JSONL files that hold many."""
+    files = find_files(outputs, [SUFFIXES[command.format].lower()])
+    own = {file.stem: file for file in files if file.stem in names}
+    if own or command.format not in ("ctm", "jsonl"):
+        return {name: command.read_one(file, name) for name, file in own.items()}
+    try:
+        return dict(command.read(outputs))
+    except InputError as error:
+        raise Failure(str(error)) from None

@@ -1,0 +1,132 @@
+"""Computing a run afresh, from its own frozen inputs and its own copy of the study, in a new folder."""
+
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from copysynth.components.base import Component
+from copysynth.core.errors import InputError
+from copysynth.core.files import require_empty
+from copysynth.core.hashing import identify
+from copysynth.core.seeding import seeded_choice
+from copysynth.core.settings import YamlFile
+from copysynth.plan.freezing import Draft, components_of, keys_of
+from copysynth.plan.keys import Inputs
+from copysynth.plan.model import FORMAT, STAGES, Key, Name, Part, Place
+from copysynth.plan.parts import Frozen, freeze_component, require_libraries
+from copysynth.runs.attempt import Attempt
+from copysynth.runs.locking import locked
+from copysynth.runs.marker import Marker
+from copysynth.runs.run import Run
+from copysynth.runs.sources import lay_out
+from copysynth.runs.states import SETTLED
+from copysynth.study.kinds import KINDS
+from copysynth.study.model import Study
+
+
+def reproduce(old: Run, out: Path, sample: int | None, jobs: int | None, models: Path | None) -> Run:
+    """Outputs that were made elsewhere and read from a folder are inputs here, and are taken over."""
+    require_empty(out)
+    with tempfile.TemporaryDirectory(prefix="copysynth-") as mirror:
+        study = _kept_study(old, Path(mirror))
+        draft = _draft(old, study, sample, models or study.models)
+        Marker(format=FORMAT, private=old.marker.private).write(out)
+        with locked(out) as scratch:
+            store = Run(out).store
+            for master in {recording.master for recording in draft.plan.recordings}:
+                store.put_bytes(old.store.get_bytes(master))
+            attempt = Attempt(
+                out, scratch, draft, store.put_bytes(draft.plan.model_dump_json().encode()), jobs
+            )
+            attempt.live_progress = sys.stderr.isatty()
+            attempt.open_if_needed()
+            attempt.freeze()
+            for stages in (STAGES[:2], *((stage,) for stage in STAGES[2:])):
+                _take_over(old, Run(out), stages)
+                attempt.work(*stages)
+            attempt.close()
+    return Run(out)
+
+
+def is_taken_over(key: Key, run: Run) -> bool:
+    return getattr(run.plan, key.component.role)[key.component.name].kind == "folder"
+
+
+def _kept_study(old: Run, mirror: Path) -> Study:
+    file = YamlFile(lay_out(old.folder, mirror))
+    for each in (each for role in ("systems", "codecs") for each in (file.data.get(role) or {}).values()):
+        if isinstance(each, dict) and each.get("kind") == "folder":
+            each["path"] = "absent/{condition}/{recording}/{edit}"
+    return file.validate(KINDS[old.plan.kind].model)
+
+
+def _draft(old: Run, study: Study, sample: int | None, models: Path | None) -> Draft:
+    names = set(seeded_choice(list(old.recordings), sample or len(old.recordings), old.plan.options.seed))
+    recordings, parts = [each for each in old.plan.recordings if each.id in names], old.plan.parts()
+    for name in {name for _, name in components_of(study).keys() ^ parts.keys()}:
+        raise InputError(f"{old.folder}/study is not this run's study: only one of them has '{name}'")
+    frozen = {
+        place: _frozen(component, parts[place], models) for place, component in components_of(study).items()
+    }
+    for source in ("musan", "rirs"):  # their conditions are unavailable, but still have keys
+        if (path := getattr(study, source, None)) and not path.exists():
+            _without(study, source, frozen)
+    identities = {place: identify(each.part.identity, place.name) for place, each in frozen.items()}
+    stored = {key.place: old.states[key.identity] for key in old.plan.keys}
+    planned, lost = [], set()
+    for each in sorted(
+        keys_of(study, Inputs(recordings, identities, {}))[0], key=lambda p: STAGES.index(p.key.stage)
+    ):
+        key, state = each.key, stored.get(each.key.place)
+        is_gone = is_taken_over(key, old) and state and state.record and state.record.array in old.pruned
+        if state and state.status in SETTLED and not is_gone and key.needs not in lost:
+            planned.append(each)
+        elif state:
+            lost.add(key.identity)
+    changed: dict[str, Any] = {
+        role: {name: frozen[Name(role, name)].part for name in named}
+        for role, named in study.components().items()
+    }
+    changed |= {
+        "format": FORMAT,
+        "recordings": recordings,
+        "keys": [each.key for each in planned],
+        "ratings": None,
+    }
+    plan = old.plan.model_copy(
+        update=changed | {"examples": [name for name in old.plan.examples if name in names]}
+    )
+    extras = {each.key.identity: each.extra for each in planned}
+    return Draft(plan, frozen, extras, study.limits, [Path.home()])
+
+
+def _frozen(component: Component, was: Part, models: Path | None) -> Frozen:
+    if component.kind == "folder":
+        return Frozen(component, was.model_copy(), {})
+    try:
+        require_libraries({"it": component})
+        return freeze_component(component, models)
+    except InputError as error:
+        return Frozen(component, was.model_copy(update={"unavailable": str(error)}), {})
+
+
+def _without(study: Study, source: str, frozen: dict[Name, Frozen]) -> None:
+    for each in frozen.values():
+        if getattr(each.component, "sources", None) == getattr(study, source):
+            each.part.unavailable = f"the folder of `{source}` is absent"
+    setattr(study, source, None)
+
+
+def _take_over(old: Run, new: Run, stages: tuple[str, ...]) -> None:
+    stored: dict[Place, Key] = {key.place: key for key in old.keys(*stages)}
+    records = {}
+    for key in (key for key in new.keys(*stages) if is_taken_over(key, new)):
+        record = old.states[stored[key.place].identity].record
+        upstream = new.states[key.needs].record if key.needs else None
+        if record and (upstream or not key.needs):
+            if record.array:
+                new.store.put_bytes(old.store.get_bytes(record.array))
+            given = {"attempt": 1, "identity": key.identity, "input": upstream.product if upstream else ""}
+            records[key.identity] = record._replace(**given)  # type: ignore[arg-type]
+    new.ledger.add_records(list(records.values()))

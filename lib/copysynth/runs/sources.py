@@ -1,0 +1,92 @@
+"""A run's `study/`: its study file, its plug-ins' code and the packages' versions. It is never published."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from copysynth.core.errors import InputError
+from copysynth.core.files import read_text, write_atomically
+from copysynth.plan.freezing import Draft
+from copysynth.study.request import Order, absolute
+
+FOLDER, STUDY, MANIFEST = "study", "study.yml", "manifest.json"
+LARGEST_BYTES = 1_000_000  # more is a model's weights, which are identified but not copied
+
+
+class Sources(BaseModel):
+    #: Where the study file was.
+    folder: Path
+    #: By its place under `study/files/`, where each file was.
+    files: dict[str, Path]
+
+
+def keep_sources(order: Order, draft: Draft, run: Path) -> None:
+    folder, kept = absolute(order.folder), run / FOLDER
+    paths = (
+        absolute(path)
+        for each in draft.components.values()
+        if each.part.is_plugin
+        for path in each.paths.values()
+    )
+    maps = (getattr(each.component, "phone_map", None) for each in draft.components.values())
+    own = sorted(
+        {path for path in paths if _is_own(path, folder)} | {absolute(path) for path in maps if path}
+    )
+    root = Path(os.path.commonpath([folder, *(path.parent for path in own)]))
+    sources = Sources(folder=folder, files={path.relative_to(root).as_posix(): path for path in own})
+    contents = {STUDY: order.text.encode()} | {
+        f"files/{name}": path.read_bytes() for name, path in sources.files.items()
+    }
+    contents[MANIFEST] = sources.model_dump_json(indent=1).encode()
+    for name, data in contents.items():
+        if not (kept / name).is_file() or (kept / name).read_bytes() != data:
+            write_atomically(kept / name, data)
+
+
+def keep_packages(run: Path) -> None:
+    found = (
+        Path(entry).glob("*.dist-info") for entry in sys.path
+    )  # reading each one's metadata takes a second
+    names = sorted({path.stem.replace("-", "==", 1) for paths in found for path in paths}, key=str.lower)
+    write_atomically(run / FOLDER / "packages.txt", "\n".join([*names, ""]).encode())
+
+
+def _is_own(path: Path, folder: Path) -> bool:
+    """The user's code and small files, and not what is installed."""
+    is_installed = path.is_relative_to(sys.base_prefix) or {"site-packages", "dist-packages"} & {*path.parts}
+    is_near = path.is_relative_to(folder) or path.suffix in (".py", ".sh")
+    return is_near and not is_installed and path.is_file() and path.stat().st_size <= LARGEST_BYTES
+
+
+def lay_out(run: Path, scratch: Path) -> Path:
+    """The kept files in their old places under `scratch`, and beside them links to all else that is still there.
+
+    So code is the run's own copy, while weights and corpora are found where this machine has them.
+    """
+    if not (run / FOLDER / MANIFEST).is_file():
+        raise InputError(
+            f"{run} keeps no study file; run `copysynth report` on its study once, which adds it"
+        )
+    sources = Sources.model_validate_json(read_text(run / FOLDER / MANIFEST))
+
+    def mirrored(path: Path) -> Path:
+        return scratch.joinpath(*absolute(path).parts[1:])
+
+    text, study = read_text(run / FOLDER / STUDY), sources.folder / ".study.yml"
+    for name, path in sources.files.items():
+        if not (run / FOLDER / "files" / name).is_file():
+            raise InputError(f"{run / FOLDER / 'files' / name} is absent")
+        write_atomically(mirrored(path), (run / FOLDER / "files" / name).read_bytes())
+        mirrored(path).chmod(0o700)
+    for path in sources.files.values():
+        text = re.sub(
+            rf"(?<![\w./-]){re.escape(str(path))}(?![\w./-])", lambda _, path=path: str(mirrored(path)), text
+        )  # type: ignore[misc]
+    write_atomically(mirrored(study), text.encode())
+    for folder in {parent for path in [study, *sources.files.values()] for parent in absolute(path).parents}:
+        for entry in (entry for entry in folder.glob("*") if not os.path.lexists(mirrored(entry))):
+            mirrored(entry).symlink_to(entry)
+    return mirrored(study)
