@@ -9,7 +9,7 @@ from copysynth.runs.pool import ONE_THREAD
 
 
 def main() -> None:
-    from benchmarks import aligning, kernels, models, scaling, scoring, study
+    from benchmarks import aligning, gpu, kernels, models, scaling, scoring, study
 
     benchmarks = {
         "score": scoring.quick,
@@ -19,6 +19,7 @@ def main() -> None:
         "papers": scoring.papers,
         "utmosv2": models.utmosv2,
         "recording": models.recording,
+        "gpu": gpu.devices,
         "bands": kernels.bands,
         "alignment": kernels.alignment,
         "align-short": aligning.short_files,

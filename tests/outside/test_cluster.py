@@ -1,3 +1,5 @@
+import json
+from copysynth.runs.run import Run
 import os
 import subprocess
 import sys
@@ -16,9 +18,8 @@ from tests.support import other_version, plugin, wait_for
 def cluster(*environments):
     """A scheduler on loopback, and a worker process for each environment."""
     with ExitStack() as stack:
-        address = stack.enter_context(
-            LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None)
-        ).scheduler_address
+        local = stack.enter_context(LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None))
+        address = local.scheduler_address
         command = [sys.executable, "-m", "dask", "worker", address, "--host=127.0.0.1", "--nthreads=1"]
         workers = []
         for environment in environments:
@@ -58,3 +59,26 @@ def test_a_worker_with_another_library_version_is_refused(desk):
     refusal = pytest.raises(InputError, match=r"scipy is 9\.0, not")
     with cluster({"PYTHONPATH": site}) as (address, _), refusal:
         desk.record(1).study().run(scheduler=address)
+
+
+def test_losing_the_scheduler_stops_the_run_and_keeps_what_had_finished(desk):
+    desk.record(1).study(systems={"mine": plugin("Waiting"), "world": "world"})
+    (desk.folder / "held").mkdir()
+    (desk.folder / "hold").touch()
+    dask, file = [sys.executable, "-m", "dask"], desk.folder / "scheduler.json"
+    quiet = ["--host=127.0.0.1", "--no-dashboard", f"--scheduler-file={file}"]
+    with ExitStack() as stack:
+        commands = (["scheduler", "--port=0", "--dashboard-address=127.0.0.1:0"], ["worker", "--no-nanny", "--nthreads=1"])
+        scheduler, worker = (stack.enter_context(subprocess.Popen([*dask, *words, *quiet])) for words in commands)
+        stack.callback(scheduler.kill)
+        stack.callback(worker.kill)
+        wait_for(lambda: file.exists() and file.read_text().endswith("}"))
+        report = subprocess.Popen(desk.report("--scheduler", json.loads(file.read_text())["address"]), stderr=subprocess.PIPE, text=True)
+        stack.callback(report.kill)
+        wait_for(lambda: any((desk.folder / "held").iterdir()))
+        busy = psutil.Process(int(next((desk.folder / "held").iterdir()).name))
+        scheduler.kill()
+        printed = report.communicate(timeout=100)[1]
+        assert (report.returncode, "scheduler was lost" in printed, "Traceback" in printed) == (4, True, False), printed
+        wait_for(lambda: not busy.is_running())
+    assert Run(desk.out).coverage("output") == {"measured": 1, "not_run": 1}

@@ -70,8 +70,8 @@ def _whole_model(folder: Path) -> dict[str, Path]:
 
 @contextmanager
 def _reaching(repository: str, name: str, revision: str | None = None) -> Iterator[None]:
-    import httpx
     import huggingface_hub as hub
+    from huggingface_hub.utils import httpx
 
     if offline() or hub.is_offline_mode():
         raise Unavailable(f"is absent and {'COPYSYNTH_OFFLINE' if offline() else 'HF_HUB_OFFLINE'} is set")

@@ -28,6 +28,7 @@ ONE_THREAD = dict.fromkeys(
 )
 # Large tensors get huge pages, which spares the page faults.
 WORKER_ENVIRONMENT = ONE_THREAD | {"THP_MEM_ALLOC_ENABLE": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
+WORKER_ENVIRONMENT |= {"NVIDIA_TF32_OVERRIDE": "0"}  # or a GPU would round convolutions to 10 bits
 STARTUP_SECONDS = 600
 
 #: Tasks that share work on one recording, and so go to one worker.
