@@ -63,7 +63,10 @@ def short_files(folder: Path) -> Iterator[str]:
     with Pool(worker_count(1)) as pool:
         loop = seconds_of(lambda: pool.map(plain, sorted(folder.glob("speech/*.wav")), chunksize=8))
     seconds, peak = command("align", folder / "speech", folder / "out")
-    yield f"2,000 short files: {loop / seconds:.2f}× the loop's speed ({loop:.0f} s against {seconds:.0f} s), {peak:.2f} GB"
+    yield (
+        f"2,000 short files: {loop / seconds:.2f}× the loop's speed ({loop:.0f} "
+        f"s against {seconds:.0f} s), {peak:.2f} GB"
+    )
 
 
 def long_file(folder: Path) -> Iterator[str]:
@@ -78,4 +81,7 @@ def long_file(folder: Path) -> Iterator[str]:
         seconds, peak = command("align", folder / f"{minutes}", folder / f"out{minutes}")
         found = read_alignments(folder / f"out{minutes}")["long"].words or []
         errors = np.abs(np.subtract([word[1:] for word in found], [word[1:] for word in words])) * 1000
-        yield f"one file of {minutes} minutes: {seconds:.0f} s, {peak:.2f} GB; words' edges are off by {errors.mean():.0f} ms, at most {errors.max():.0f}"
+        yield (
+            f"one file of {minutes} minutes: {seconds:.0f} s, {peak:.2f} GB; words' edges are off "
+            f"by {errors.mean():.0f} ms, at most {errors.max():.0f}"
+        )

@@ -58,7 +58,10 @@ def devices(folder: Path) -> Iterator[str]:
     torch.manual_seed(0)
     for name, network in {"utmosv2": Network(), "ecapa": ecapa_network(), "crepe": Crepe()}.items():
         weights = network.state_dict()
-        torch.save(weights | {k: torch.rand_like(v) for k, v in weights.items() if k.endswith(".weights")}, folder / name)
+        torch.save(
+            weights | {k: torch.rand_like(v) for k, v in weights.items() if k.endswith(".weights")},
+            folder / name,
+        )
     mimi = transformers.MimiModel(transformers.MimiConfig())
     for name, codebook in mimi.named_buffers():
         if name.endswith("embed_sum"):

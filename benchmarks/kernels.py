@@ -77,4 +77,7 @@ def alignment(folder: Path) -> Iterator[str]:
         "the same figures": same_figures,
         "all of ours, medians' intervals too": everything,
     }.items():
-        yield f"2,000 utterances of 46 phones, {what}: {side_by_side(lambda: plain_scorer.score(pairs), ours, 3)}"
+        yield (
+            f"2,000 utterances of 46 phones, {what}: "
+            f"{side_by_side(lambda: plain_scorer.score(pairs), ours, 3)}"
+        )

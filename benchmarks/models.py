@@ -75,7 +75,10 @@ def utmosv2(folder: Path) -> Iterator[str]:
                     for pool, work in ((theirs, _makers_clip), (ours, _our_clip))
                 )
                 difference = abs(makers() - own())
-                yield f"a clip, against the makers' code {name}: {side_by_side(makers, own, 5)}; scores within {difference:.0e}"
+                yield (
+                    f"a clip, against the makers' code {name}: {side_by_side(makers, own, 5)}; "
+                    f"scores within {difference:.0e}"
+                )
 
 
 def _waiting(pool: ProcessPoolExecutor, *call: Any) -> float:
@@ -160,4 +163,7 @@ def recording(folder: Path) -> Iterator[str]:
         difference = max(
             abs(states[key].record.read(dict)["scores"][""] - value) for key, value in scores.items()
         )
-        yield f"{len(scores)} keys on {cores} cores, against the loop {name}: {ratio}; scores within {difference:.0e}"
+        yield (
+            f"{len(scores)} keys on {cores} cores, against the loop {name}: "
+            f"{ratio}; scores within {difference:.0e}"
+        )

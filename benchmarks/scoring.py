@@ -35,7 +35,10 @@ def compared(folder: Path, originals: Path, outputs: list[Path], metrics: str, t
         .abs()
         .max(skipna=False)
     )
-    return f"{metrics} on {len(ours):,} pairs: {ratio}; the largest difference is {gaps.max():.1g} ({gaps.idxmax()})"
+    return (
+        f"{metrics} on {len(ours):,} pairs: {ratio}; the largest difference "
+        f"is {gaps.max():.1g} ({gaps.idxmax()})"
+    )
 
 
 def codecs() -> list[Path]:

@@ -134,7 +134,8 @@ if shifts["value"].notna().any():
         shifts["system"], sort=False
     )
     accuracy = (
-        f"{name} {number(own['median'].median(), 1)} cents, with {own['far'].sum():,} of {len(own):,} outputs "
+        f"{name} {number(own['median'].median(), 1)} cents, with "
+        f"{own['far'].sum():,} of {len(own):,} outputs "
         f"over 50 off" + (f" and {own['none'].sum():,} unmeasured" if own["none"].any() else "")
         for name, own in by_system
     )
@@ -180,8 +181,5 @@ for name, own in list(compared.query("pairs > 0").groupby("metric", sort=False))
 plt.show()
 
 coverage = run.stored.coverage()
-links(
-    {
-        f"{coverage.get('measured', 0):,} of {sum(coverage.values()):,} planned scores were measured": "provenance.html"
-    }
-)
+measured, planned = coverage.get("measured", 0), sum(coverage.values())
+links({f"{measured:,} of {planned:,} planned scores were measured": "provenance.html"})

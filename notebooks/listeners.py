@@ -34,7 +34,8 @@ if not run.plan.ratings:
 ratings, means, pairs, scale, kind = run.ratings, run.listeners, run.listener_pairs, run.scale, run.test.kind
 kept, digits = ratings.query("status == 'counted'"), digits_for(means["mean"])
 say(
-    f"{counted(ratings['listener'].nunique(), 'listener')} gave {counted(len(ratings) // (2 if kind == 'abx' else 1), 'rating')} of "
+    f"{counted(ratings['listener'].nunique(), 'listener')} gave "
+    f"{counted(len(ratings) // (2 if kind == 'abx' else 1), 'rating')} of "
     f"{counted(ratings['recording'].nunique(), 'recording')}. The kind of test is {kind.upper()}.",
     leader_by_ear(means, pairs, scale),
 )
@@ -46,7 +47,8 @@ if kind == "mushra":
     heading("Who was left out")
     dropped = ratings.query("status == 'screened'").groupby("listener")["reason"].first()
     say(
-        "ITU-R BS.1534-3 leaves out a listener who, in over 15% of trials, rates the hidden reference under 90 "
+        "ITU-R BS.1534-3 leaves out a listener who, in over 15% of "
+        "trials, rates the hidden reference under 90 "
         "or the 7 kHz anchor over 90.",
         f"That leaves {counted(kept['listener'].nunique(), 'listener')}.",
     )
@@ -139,7 +141,10 @@ if len(agreement):
             "pearson": "Pearson",
             "n": f"{level}s",
         }
-        caution = "Where lower is better, agreement is a negative correlation. The intervals hold for these systems only."
+        caution = (
+            "Where lower is better, agreement is a negative correlation. "
+            "The intervals hold for these systems only."
+        )
         columns = ["measure", "better", *labels]
         display(
             table(

@@ -88,14 +88,16 @@ table(history, "Attempts", "Newest first.", most=50)
 command = [word for word in plan.command if word != "--no-audio"] + ["--no-audio"] * run.is_private
 say(shlex.join(command))
 note(
-    "Files are named without their folders. Verifying a run checks its records; copysynth reproduce computes them again."
+    "Files are named without their folders. Verifying a run checks its "
+    "records; copysynth reproduce computes them again."
 )
 links({f"{name}.csv": f"../results/{name}.csv" for name in run.FILES})
 
 environment = attempts[-1].environment
 packages = ", ".join(f"{name} {version}" for name, version in environment.get("packages", {}).items())
 note(
-    f"Plan {run.stored.plan_digest[:16]}. Python {environment.get('python')} on {environment.get('platform')}; {packages}."
+    f"Plan {run.stored.plan_digest[:16]}. Python {environment.get('python')} "
+    f"on {environment.get('platform')}; {packages}."
 )
 identities = pd.DataFrame(
     {

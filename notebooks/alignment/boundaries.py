@@ -33,7 +33,8 @@ if run.is_private:
     note(f"This site was built without audio, spectrograms or transcripts; {how} includes them.")
 else:
     note(
-        f"This site contains the audio of {counted(len(examples), 'recording')}: {series(examples, 20) or 'none'}.",
+        f"This site contains the audio of {counted(len(examples), 'recording')}: "
+        f"{series(examples, 20) or 'none'}.",
         "They were fixed before any result."
         if run.examples_came_first
         else "They were changed after there were results.",

@@ -45,7 +45,8 @@ if len(run.missing):
     )
 if generated := [name for name, part in plan.conditions.items() if part.declared.generated]:
     warn(
-        f"The sources for {series(generated)} were generated, so these figures do not compare with published ones."
+        f"The sources for {series(generated)} were generated, so these "
+        "figures do not compare with published ones."
     )
 if plan.corpus.expected_size not in (None, len(plan.recordings)):
     warn(
@@ -135,8 +136,5 @@ for task, rows in f1.query("condition != @NOISY").groupby("task", sort=False):
 plt.show()
 
 coverage = run.stored.coverage()
-links(
-    {
-        f"{coverage.get('measured', 0):,} of {sum(coverage.values()):,} planned scores were measured": "provenance.html"
-    }
-)
+measured, planned = coverage.get("measured", 0), sum(coverage.values())
+links({f"{measured:,} of {planned:,} planned scores were measured": "provenance.html"})

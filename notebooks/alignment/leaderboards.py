@@ -166,9 +166,12 @@ say(
     f"The conditions were {series(plan.conditions, 100)}"
     + (f"; {series(generated)} used generated sources." if generated else "."),
     f"The origin of the gold times is {plan.corpus.gold}.",
-    "Following FA-Bench (Olewave), phones were folded to 39 labels, units were matched by label first, and counts",
-    "were pooled over utterances; the headline is the label-aware boundary F1 at 20 ms. An utterance that a system",
-    "failed on counts as all deletions. Unlike there, an offset of exactly 20 ms is a hit, unknown phones never",
+    "Following FA-Bench (Olewave), phones were folded to 39 labels, "
+    "units were matched by label first, and counts",
+    "were pooled over utterances; the headline is the label-aware "
+    "boundary F1 at 20 ms. An utterance that a system",
+    "failed on counts as all deletions. Unlike there, an offset of exactly "
+    "20 ms is a hit, different unknown phones never",
     "match each other, and “silence” is a word.",
     "Labels were also given one spelling on both sides before matching." if plan.format > 1 else "",
     f"Intervals resample {series(sorted(resampled))}. {METHOD}" if resampled else "",

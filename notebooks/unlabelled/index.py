@@ -51,7 +51,10 @@ labels = {
 if first.empty:
     note("No recording has been aligned by two systems.")
 else:
-    about = "For each recording, the two aligners whose word boundaries are furthest apart. disagreement.csv has all."
+    about = (
+        "For each recording, the two aligners whose word boundaries are "
+        "furthest apart. disagreement.csv has all."
+    )
     display(
         table(
             first.drop(columns="boundaries"), "Recordings to check", about, labels=labels, digits=0, most=25

@@ -23,7 +23,8 @@ window.starts = [];
 const start = AudioBufferSourceNode.prototype.start;
 AudioBufferSourceNode.prototype.start = function (when, offset, duration) {
     const sum = this.buffer.getChannelData(0).reduce((total, sample) => total + Math.abs(sample), 0);
-    starts.push({when, offset, duration, sum, loop: this.loop && [this.loopStart, this.loopEnd], ended: false});
+    const loop = this.loop && [this.loopStart, this.loopEnd];
+    starts.push({when, offset, duration, sum, loop, ended: false});
     const noted = starts.at(-1);
     this.addEventListener("ended", () => (noted.ended = true));
     start.call(this, when, offset, duration);

@@ -1,5 +1,4 @@
 import json
-from copysynth.runs.run import Run
 import os
 import subprocess
 import sys
@@ -11,6 +10,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from copysynth.core.errors import InputError
+from copysynth.runs.run import Run
 from tests.support import other_version, plugin, wait_for
 
 
@@ -68,17 +68,30 @@ def test_losing_the_scheduler_stops_the_run_and_keeps_what_had_finished(desk):
     dask, file = [sys.executable, "-m", "dask"], desk.folder / "scheduler.json"
     quiet = ["--host=127.0.0.1", "--no-dashboard", f"--scheduler-file={file}"]
     with ExitStack() as stack:
-        commands = (["scheduler", "--port=0", "--dashboard-address=127.0.0.1:0"], ["worker", "--no-nanny", "--nthreads=1"])
-        scheduler, worker = (stack.enter_context(subprocess.Popen([*dask, *words, *quiet])) for words in commands)
+        commands = (
+            ["scheduler", "--port=0", "--dashboard-address=127.0.0.1:0"],
+            ["worker", "--no-nanny", "--nthreads=1"],
+        )
+        scheduler, worker = (
+            stack.enter_context(subprocess.Popen([*dask, *words, *quiet])) for words in commands
+        )
         stack.callback(scheduler.kill)
         stack.callback(worker.kill)
         wait_for(lambda: file.exists() and file.read_text().endswith("}"))
-        report = subprocess.Popen(desk.report("--scheduler", json.loads(file.read_text())["address"]), stderr=subprocess.PIPE, text=True)
+        report = subprocess.Popen(
+            desk.report("--scheduler", json.loads(file.read_text())["address"]),
+            stderr=subprocess.PIPE,
+            text=True,
+        )
         stack.callback(report.kill)
         wait_for(lambda: any((desk.folder / "held").iterdir()))
         busy = psutil.Process(int(next((desk.folder / "held").iterdir()).name))
         scheduler.kill()
         printed = report.communicate(timeout=100)[1]
-        assert (report.returncode, "scheduler was lost" in printed, "Traceback" in printed) == (4, True, False), printed
+        assert (report.returncode, "scheduler was lost" in printed, "Traceback" in printed) == (
+            4,
+            True,
+            False,
+        ), printed
         wait_for(lambda: not busy.is_running())
     assert Run(desk.out).coverage("output") == {"measured": 1, "not_run": 1}

@@ -212,7 +212,8 @@ def test_a_clip_that_does_not_load_is_never_lit(demo):
 
 @needs_chromium
 def test_a_region_loops_and_zooms_and_no_energy_is_drawn_above_a_clips_range(demo):
-    brightest = """canvas => Math.max(...canvas.getContext('2d').getImageData(0, 0, canvas.width, 127).data.filter((_, n) => n % 4 === 0 && n % 44 === 0))"""
+    brightest = """canvas => Math.max(...canvas.getContext('2d').getImageData(0, 0, canvas.width, 127)
+        .data.filter((_, n) => n % 4 === 0 && n % 44 === 0))"""
     with browsing(demo / "site") as page:
         page.visit("listen.html#system=apron24&edit=unedited")
         player = page.locator(".cs-player").first

@@ -19,7 +19,8 @@ if pathlib.Path("broken").exists():
     sys.exit("no licence server")
 for path in sorted(inputs.glob("*.wav"))[1:]:
     if path.with_suffix(".txt").exists():
-        print(path.stem, 1, 0.1, 0.4, path.with_suffix(".txt").read_text().split()[0], file=open(outputs / "all.ctm", "a"))
+        word = path.with_suffix(".txt").read_text().split()[0]
+        print(path.stem, 1, 0.1, 0.4, word, file=open(outputs / "all.ctm", "a"))
     else:
         shutil.copy(path, outputs / f"{path.stem}_generated.wav")
 """

@@ -44,7 +44,8 @@ def test_the_real_mushra_test(desk):
         HEADER + "a,r0,copy,75.5\na,r0,original,100\na,r0,copy,75.5\n",
         "\ufeffListener;Recording;System;Rating;\r\na;r0; copy ;75,5;\r\n;;;;\r\na;r0;Reference;100;\r\n",
         "session_test_id,email,session_uuid,trial_id,rating_stimulus,rating_score,rating_time,rating_comment\n"
-        't,someone@example.org,a,r0,copy,75.5,9,"thin, but fine"\nt,someone@example.org,a,r0,reference,100,9,\n',
+        't,someone@example.org,a,r0,copy,75.5,9,"thin, but '
+        'fine"\nt,someone@example.org,a,r0,reference,100,9,\n',
     ],
 )
 def test_lists_as_they_are_saved(desk, text):

@@ -83,7 +83,7 @@ def test_refusals(folders, cli, words, cause):
 
 
 def test_the_readmes_recipes(folders, cli):
-    """Two folders, the check, and a new checkpoint that costs only its own outputs; then the training loop."""
+    """Two folders, the check, and a new checkpoint that costs only its own work; then the loop."""
     readme = (ROOT / "README.md").read_text()
     shutil.copytree("baseline", "step-10k"), shutil.copytree("mine", "step-20k")
     commands = re.findall(r"^(?:\$ )?copysynth (score original/ (?:mine|step).*)", readme, re.MULTILINE)

@@ -64,11 +64,14 @@ def test_the_slow_metrics(metric):
 
 
 def test_the_mel_distance_equals_audiotools():
-    """Its package imports far more than this needs, so only its loss and its signal are given their modules."""
+    """Its package imports far more than this needs, so those modules are stood in for."""
     import sys
     from unittest.mock import MagicMock, patch
 
-    unused = "argbind ffmpy flatten_dict julius markdown2 randomname importlib_resources audiotools.ml audiotools.data"
+    unused = (
+        "argbind ffmpy flatten_dict julius markdown2 randomname "
+        "importlib_resources audiotools.ml audiotools.data"
+    )
     with patch.dict(sys.modules, {name: MagicMock() for name in unused.split()}):
         audiotools = pytest.importorskip("audiotools")
         reference, output = (audiotools.AudioSignal(each, RATE) for each in pair())

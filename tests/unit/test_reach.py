@@ -22,7 +22,8 @@ FILES = {
     "editable/installed/cli.py": "",
     "editable/installed/__init__.py": "",
     "vendor/src/model.py": "",
-    "by_path.py": "import sys, pathlib\nsys.path.insert(0, str(pathlib.Path(__file__).parent / 'vendor' / 'src'))\nimport model",
+    "by_path.py": "import sys, pathlib\n"
+    "sys.path.insert(0, str(pathlib.Path(__file__).parent / 'vendor' / 'src'))\nimport model",
     "by_install.py": "import installed",
     "by_name.py": "import torch\ntorch.load('best.pt')",
 }

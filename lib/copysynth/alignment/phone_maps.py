@@ -47,7 +47,7 @@ def mapped(found: Transcription, labels: Mapping[str, str]) -> Transcription:
 def mapped_sides(
     sides: list[dict[str, Transcription]], labels: Mapping[str, str]
 ) -> list[dict[str, Transcription]]:
-    """If only one side has unknown labels that the map names, it is for that side: SAMPA's D is not ARPAbet's."""
+    """A map is for the side whose unknown labels it names, since SAMPA's D is not ARPAbet's."""
     needs = [bool(labels and labels.keys() & unknown_phones(side.values()).counts) for side in sides]
     return [
         {name: mapped(each, labels) for name, each in side.items()} if is_needed or not any(needs) else side

@@ -31,7 +31,7 @@ def _alternatives(items: Iterable[Any], kind: str) -> list[Unit]:
 
 
 def whisper_cpp(saved: Any) -> list[Unit]:
-    """From --output-json-full, or --output-json with --max-len 1. A piece that opens with a space opens a word."""
+    """From --output-json-full, or from --max-len 1. A piece that opens with a space opens a word."""
     words: list[Unit] = []
     for piece in (each for part in saved["transcription"] for each in part.get("tokens", [part])):
         text, (start, end) = piece["text"], (piece["offsets"][edge] / 1000 for edge in ("from", "to"))

@@ -36,7 +36,8 @@ def chosen_tiers(tiers: list[NamedTier], asked: Sequence[str], alphabet: Alphabe
             raise ValueError("it has no tier named words or phones")
     except ValueError as error:
         listed = (
-            f"\n    {number}. {tier.name}: {some([label[:30] for label, _, _ in tier.intervals], 4) or '(empty)'}"
+            f"\n    {number}. {tier.name}: "
+            f"{some([label[:30] for label, _, _ in tier.intervals], 4) or '(empty)'}"
             for number, tier in enumerate(tiers[:40], 1)
         )
         raise ValueError(

@@ -312,7 +312,7 @@ def align(
 
 @app.command()
 def export_alignments(run: RunFolder, folder: NewFolder) -> None:
-    """Write an alignment study's audio and TextGrids, with the gold's and each system's tiers side by side."""
+    """Write an alignment study's audio and TextGrids, with the gold and the systems side by side."""
     from copysynth.cli import aligning
     from copysynth.runs.run import Run
 

@@ -75,7 +75,8 @@ def run_status(run: Run) -> list[str]:
         run.plan.title,
         *(f"  {stage}: {tallied(run.coverage(stage))}" for stage in stages),
         *(
-            f"  attempt {each.attempt}, {each.started}: {tallied(each.counts)}{'' if each.ended else ' (not ended)'}"
+            f"  attempt {each.attempt}, {each.started}: "
+            f"{tallied(each.counts)}{'' if each.ended else ' (not ended)'}"
             for each in run.attempts()
         ),
         *run_summary(run),

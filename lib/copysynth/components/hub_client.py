@@ -1,4 +1,4 @@
-"""Files from the Hugging Face hub, by its own client, which knows its cache, mirrors, retries and resuming."""
+"""Files from the Hugging Face hub, by its own client, which knows its cache, mirrors and retries."""
 
 import re
 from collections.abc import Iterator
@@ -85,5 +85,6 @@ def _reaching(repository: str, name: str, revision: str | None = None) -> Iterat
         if getattr(error, "errno", None) in DISK_FULL:
             raise
         raise Unavailable(
-            f"could not be downloaded ({why(error if hasattr(error, 'response') else error.__cause__ or error)})"
+            "could not be downloaded "
+            f"({why(error if hasattr(error, 'response') else error.__cause__ or error)})"
         ) from None

@@ -69,7 +69,7 @@ class Buckeye(GoldCorpus):
 
 
 def _files(root: Path) -> dict[str, Source]:
-    """By name, loose or in the zips that it comes in: one for each speaker, which holds one for each track."""
+    """By name, loose or in its zips: one for each speaker, which holds one for each track."""
     paths = [root] if root.is_file() else find_files(root, [".zip", ".wav", ".words", ".phones"])
     zipped = {name: source for path in paths if is_buckeye_zip(path) for name, source in _members(path)}
     return zipped | {path.name: path for path in paths}

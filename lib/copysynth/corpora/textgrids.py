@@ -56,7 +56,10 @@ class TextGrids(GoldCorpus):
             entries += _utterances(entry, header(sound)[1])
         if problems:
             shown = sorted(problems)[: 2 if any("\n" in problem for problem in problems) else None]
-            heading = f"Each recording needs a readable TextGrid of the same name ({counted(len(problems), 'fault')}):"
+            heading = (
+                "Each recording needs a readable TextGrid of the same name "
+                f"({counted(len(problems), 'fault')}):"
+            )
             raise InputError(listing(heading, shown))
         return entries
 

@@ -70,7 +70,8 @@ def figure_html(figure: Figure) -> Html:
         "PDF", title, "pdf", embedded(pdf, "application/pdf")
     )
     markup = Markup(
-        '<figure class="cs-figure{}"><img src="{}" alt="{}" width="{}" height="{}"><figcaption>{}</figcaption></figure>'
+        '<figure class="cs-figure{}"><img src="{}" alt="{}" width="{}" '
+        'height="{}"><figcaption>{}</figcaption></figure>'
     )
     return Html(
         markup.format(

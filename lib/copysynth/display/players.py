@@ -76,7 +76,8 @@ def player(run: Run, name: str, tracks: Sequence[Track], caption: str = "", with
     )
     section = Markup(
         '<section class="cs-player" data-recording="{0}" data-facts="{1}" data-lm-suppress-shortcuts="true">'
-        '<h3>{0} <small>{2}</small></h3><p><i>{3}</i></p><div class="cs-clips">{4}</div><p class="cs-note">{5}</p>'
+        "<h3>{0} <small>{2}</small></h3><p><i>{3}</i></p><div "
+        'class="cs-clips">{4}</div><p class="cs-note">{5}</p>'
         "</section>{6}<script>copysynth.start()</script>"
     )
     assets = Markup().join(map(asset, ASSETS))

@@ -1,4 +1,4 @@
-"""Sentences that a notebook computes. Names and transcripts in them stay text, which Markdown would mangle."""
+"""Sentences that a notebook computes. Names in them stay text, which Markdown would mangle."""
 
 from collections.abc import Iterable, Mapping
 

@@ -96,7 +96,7 @@ def _undithered(probabilities: Any) -> tuple[Any, Any]:
 
 
 def _voiced(hysteresis: Any, cents: Any, periodicity: Any) -> np.ndarray:
-    """By its threshold, not its pitch: without dither a steady tone has no spread, and would come back NaN."""
+    """By its threshold, not its pitch: without dither a steady tone's pitch would come back NaN."""
     hysteresis.return_threshold = True
     _, threshold = hysteresis(10 * 2 ** (cents[None] / 1200), periodicity[None])
     return (periodicity >= threshold).numpy()

@@ -1,4 +1,4 @@
-"""CREPE's full model with its 64-tap convolutions done as products of spectra, in a fifth of the arithmetic."""
+"""CREPE's full model with its 64-tap convolutions done as products of spectra, which is far less work."""
 
 from pathlib import Path
 

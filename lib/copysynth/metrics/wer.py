@@ -26,7 +26,8 @@ class WordError(WhisperModel, Metric):
     reads_text: ClassVar = True
     caution: ClassVar = (
         "This is a recogniser's error, not a listener's: all the errors over all the words. It is counted "
-        "against the transcript where the excerpt is whole, and otherwise against the original's recognition, "
+        "against the transcript where the excerpt is whole, and otherwise "
+        "against the original's recognition, "
         "where the original itself has none."
     )
 

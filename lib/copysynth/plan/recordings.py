@@ -1,4 +1,4 @@
-"""Reading a corpus into masters. Every unusable file is listed, in one message; none is dropped in silence."""
+"""Reading a corpus into masters. Every unusable file is listed in one message, and none is dropped."""
 
 import re
 from collections import Counter

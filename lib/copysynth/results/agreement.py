@@ -12,7 +12,7 @@ REPLICATES, FEWEST_POINTS = 1000, 3
 
 
 def agreement(ratings: pd.DataFrame, scores: pd.DataFrame, seed: int | None) -> pd.DataFrame:
-    """`low` and `high` are of Spearman's correlation, over other listeners and recordings for these systems."""
+    """`low` and `high` are of Spearman's correlation, over other listeners and recordings."""
     if ratings.empty:
         return pd.DataFrame(columns=AGREEMENT)
     (listener, listeners), (recording, recordings), (system, systems) = (

@@ -17,7 +17,8 @@ from copysynth.results.intervals import Interval, interval
 
 SUMMARY = "system planned measured mean rank unscorable speakers low high unranked resampled".split()
 PAIRED = (
-    "system_a system_b pairs recording_mean speaker_mean speakers complete_speakers low high wins ties losses "
+    "system_a system_b pairs recording_mean speaker_mean speakers "
+    "complete_speakers low high wins ties losses "
     "resampled"
 ).split()
 

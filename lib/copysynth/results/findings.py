@@ -116,7 +116,8 @@ def about_intervals(summary: pd.DataFrame, wanted: bool = True) -> str:
         return f"There are no intervals ({why}), so no difference here is shown to be more than chance."
     if kinds == {"recordings"}:
         basis = (
-            f"With fewer than {FEWEST_UNITS} known speakers they resample recordings, so the results speak for "
+            f"With fewer than {FEWEST_UNITS} known speakers they resample "
+            "recordings, so the results speak for "
             "these speakers only."
         )
     else:

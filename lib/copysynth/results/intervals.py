@@ -20,7 +20,8 @@ REPLICATES = 2000
 QUANTILE = 0.96  # with 0.95, ten skewed speakers are covered only 93% of the time
 METHOD = (
     "They are 95% intervals: the jackknife's standard error times a studentized bootstrap's factor "
-    f"({REPLICATES:,} replicates), which is at least Student's and at most {MOST_FACTOR} times that. They end "
+    f"({REPLICATES:,} replicates), which is at least Student's and "
+    f"at most {MOST_FACTOR} times that. They end "
     "within the measure's range and, where one speaker is far from the rest, on the other side within the "
     "bootstrap's."
 )

@@ -47,7 +47,7 @@ def screened_out(ratings: pd.DataFrame) -> dict[str, str]:
 def means(
     ratings: pd.DataFrame, measure: Measure, excused: Mapping[str, str], seed: int | None
 ) -> pd.DataFrame:
-    """From every rating, with its `status`. A system whose ratings were all set aside has a row without a mean."""
+    """From every rating, with its `status`. A system with none that counts has a row without a mean."""
     counted, group = (
         ratings[ratings["status"] == "counted"],
         _group(ratings, measure)._replace(excused=excused),

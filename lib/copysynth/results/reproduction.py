@@ -113,7 +113,10 @@ def as_lines(table: pd.DataFrame, old: Run, new: Run) -> Iterator[str]:
     )
     if unsettled:
         yield f"The run itself lacks {counted(unsettled, 'result')}, so those were not tried."
-    yield f"{len(new.recordings):,} of {counted(len(old.recordings), 'recording')}: {tallied(table['outcome'].value_counts().to_dict())}."
+    yield (
+        f"{len(new.recordings):,} of {counted(len(old.recordings), 'recording')}: "
+        f"{tallied(table['outcome'].value_counts().to_dict())}."
+    )
 
 
 def _changes(old: Run, new: Run) -> Iterator[str]:

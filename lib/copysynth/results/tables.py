@@ -50,7 +50,7 @@ class Tables:
 
     @cached_property
     def planned(self) -> pd.DataFrame:
-        """Every planned result with its state. `by` is what makes it, and `cause` is its reason in general."""
+        """Every planned result with its state. `by` makes it, and `cause` is its reason in general."""
         states = (self.run.states[key.identity] for key in self.plan.keys)
         rows = [
             (
@@ -88,7 +88,10 @@ class Tables:
     def corpus_phrase(self) -> str:
         known = set(self.recordings["speaker"]) - {UNKNOWN_SPEAKER}
         speakers = counted(len(known), "speaker") if known else "unknown speakers"
-        size = f"{counted(len(self.recordings), 'recording')} of {speakers} ({self.recordings['seconds'].sum():,.0f} s)"
+        size = (
+            f"{counted(len(self.recordings), 'recording')} of {speakers} "
+            f"({self.recordings['seconds'].sum():,.0f} s)"
+        )
         return f"{size} from {self.plan.corpus.name}"
 
     @property

@@ -67,7 +67,7 @@ class VocoderTables(Tables):
 
     @cached_property
     def about(self) -> pd.DataFrame:
-        """By measure: its label, unit and direction, the span that stands for it, and what its metric says."""
+        """By measure: its label, unit and direction, the span that stands for it, and its caution."""
         rows = {
             name: asdict(measure)
             | {
@@ -75,7 +75,7 @@ class VocoderTables(Tables):
                 "hears_khz": min(self.metric_of(name).declared.hears_hz, self.plan.rate / 2) / 1000,
                 "heading": measure.label
                 + (f", {measure.unit}" if measure.unit and not re.search(r"\d", measure.unit) else ""),
-                # Pitch and timing check that an edit happened; they stand for a study only if nothing else does.
+                # Pitch and timing only check an edit, so they lead only if nothing else can.
                 "is_main": measure.better != "none" and self.metric_of(name).kind not in ("pitch", "timing"),
                 "caution": self.metric_of(name).declared.caution,
             }
@@ -86,7 +86,7 @@ class VocoderTables(Tables):
         return about.assign(is_main=about["is_main"] if about["is_main"].any() else about["better"] != "none")
 
     def unedited(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The rows of scores, summary or paired that are of unedited outputs, on each measure's first span."""
+        """The rows of scores, summary or paired for unedited outputs, on each measure's first span."""
         return table[(table["edit"] == 0) & (table["span"] == table["metric"].map(self.about["span"]))]
 
     @cached_property

@@ -156,7 +156,8 @@ class Attempt:
         reason = scrub(record.reason[: 10 * LONGEST_REASON], folders)
         if record.identity.startswith(restoration("")):
             reason = (
-                f"its waveform was pruned, and could not be made again ({reason[:200]}). Finished scores stand; "
+                "its waveform was pruned, and could not be made again "
+                f"({reason[:200]}). Finished scores stand; "
                 f"to score a new rendering on every metric, add --redo {place.system or place.condition}"
             )
         return record._replace(

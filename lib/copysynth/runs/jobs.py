@@ -18,7 +18,7 @@ from copysynth.runs.tasks import Task
 def jobs_of(run: Run, draft: Draft, keys: list[Key], attempt: int, scratch: Path) -> list[Job]:
     """By component, so that each model loads once; the costliest first, for a short tail.
 
-    An analysis takes its outputs with it, if they are among `keys`, so that its features need not wait on disk.
+    An analysis takes its outputs with it, so that its features need not wait on disk.
     """
     jobs: dict[Any, Job] = {}
     folders: dict[Any, Job] = {}

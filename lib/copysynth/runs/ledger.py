@@ -107,7 +107,8 @@ class Ledger:
 
     def _damaged(self, cause: object) -> InputError:
         return InputError(
-            f"the ledger {self.path} is absent or damaged ({cause}). Run `copysynth report` on its study again: "
+            f"the ledger {self.path} is absent or damaged ({cause}). Run "
+            "`copysynth report` on its study again: "
             "it keeps every result that can be read, and computes the rest"
         )
 
@@ -123,7 +124,7 @@ class Ledger:
         return rows
 
     def sizes(self) -> tuple[int, ...]:
-        """Of the tables that say what was planned and found. They only grow, so equal sizes mean no change."""
+        """Of the tables that say what was planned and found. They only grow, so sizes show a change."""
         with self._connect() as connection:
             return tuple(
                 connection.execute(f"SELECT count(*) FROM {name}").fetchone()[0]

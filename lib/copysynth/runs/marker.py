@@ -66,7 +66,8 @@ class Marker(BaseModel):
             ) from None
         if marker.format > FORMAT:
             raise InputError(
-                f"{folder} has the newer format {marker.format}, and this copysynth reads up to {FORMAT}; upgrade it"
+                f"{folder} has the newer format {marker.format}, and this "
+                f"copysynth reads up to {FORMAT}; upgrade it"
             )
         return marker
 

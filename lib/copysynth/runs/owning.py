@@ -78,7 +78,8 @@ def _require_own(order: Order, folder: Path) -> None:
     owner = Marker.read(folder).owner if (folder / MARKER).exists() else None
     if owner and not owner.is_same_study(_owner(order, folder)):
         raise InputError(
-            f"{folder} belongs to another study, {owner.study.absolute}. Choose another folder with --out. If "
+            f"{folder} belongs to another study, {owner.study.absolute}. "
+            "Choose another folder with --out. If "
             f'that is this study under an old name, set "owner" to null in {folder / MARKER}'
         )
 

@@ -74,7 +74,7 @@ class Worker:
         return answer
 
     def work_through(self, job: Job) -> Iterator[Record | None]:
-        """A task may need an earlier one of its job. If that one failed, the task is not tried, and gives None."""
+        """A task may need an earlier one of its job. If that one failed, the task gives None."""
         made: dict[str, Record] = {}
         for task in job:
             upstream = task.upstream or made.get(task.key.needs)

@@ -43,7 +43,8 @@ def mend_ledger(folder: Path) -> None:
         (folder / name).rename(aside / name)
     if aside.exists():
         print(
-            f"The ledger was damaged or gone. {counted(len(rows.get('records', ())), 'result')} could be read and "
+            f"The ledger was damaged or gone. {counted(len(rows.get('records', ())), 'result')} "
+            "could be read and "
             f"kept, and `copysynth report` computes the rest again. The old files are in {aside}.",
             file=sys.stderr,
         )

@@ -62,7 +62,7 @@ def _is_own(path: Path, folder: Path) -> bool:
 
 
 def lay_out(run: Path, scratch: Path) -> Path:
-    """The kept files in their old places under `scratch`, and beside them links to all else that is still there.
+    """The kept files in their old places under `scratch`, with links to all else that is still there.
 
     So code is the run's own copy, while weights and corpora are found where this machine has them.
     """

@@ -1,4 +1,4 @@
-"""Running a study's notebooks with papermill, in order, on two kernels of this same Python that take turns."""
+"""Running a study's notebooks with papermill, in order, on two kernels of this Python that take turns."""
 
 import logging
 import os

@@ -138,7 +138,10 @@ class Outputs:
         if b"<a xlink:href" not in (self.site / address).read_bytes():
             return image[0]
         size = f'width="{width}" style="aspect-ratio:{width}/{height}"'
-        return f'<object data="{address}" type="image/svg+xml" role="img" aria-label="{alt}" tabindex="-1" {size}></object>'
+        return (
+            f'<object data="{address}" type="image/svg+xml" role="img" '
+            f'aria-label="{alt}" tabindex="-1" {size}></object>'
+        )
 
 
 def _raw(html: str) -> str:

@@ -22,7 +22,8 @@ if TYPE_CHECKING:  # it loads mistune, which a run with nothing to do never need
 
 ASSETS = Path(__file__).parent / "assets"
 SYNTHETIC = Markup(
-    "<p><strong>This speech is synthetic.</strong> It shows how the report works; results on real voices will differ.</p>"
+    "<p><strong>This speech is synthetic.</strong> It shows how the report "
+    "works; results on real voices will differ.</p>"
 )
 
 
@@ -98,7 +99,8 @@ class Renderer:
             for each, title in self.menu.items()
         )
         header = Markup(
-            '<header><div class="bar"><a class="study" href="index.html">{}</a><nav aria-label="Pages">{}</nav></div>{}</header>'
+            '<header><div class="bar"><a class="study" href="index.html">{}</a><nav '
+            'aria-label="Pages">{}</nav></div>{}</header>'
         ).format(self.plan.title, Markup().join(links), SYNTHETIC if self.plan.corpus.synthetic else "")
         head = str(Markup("<title>{} · {}</title>").format(self.menu[name], self.plan.title)) + "".join(
             page.assets.values()

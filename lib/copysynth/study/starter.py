@@ -63,7 +63,8 @@ DETAILS = {
     "timit": "  split: core  # or dev, test, train",
     "buckeye": "  split: test  # or dev, train",
     "textgrid": (
-        "  alphabet: arpabet  # of the phones; or timit, buckeye, ipa, sampa, as-is\n  # tier_names: [words, phones]\n  # gold: manual  # where the "
+        "  alphabet: arpabet  # of the phones; or timit, buckeye, ipa, sampa, as-is\n  # "
+        "tier_names: [words, phones]\n  # gold: manual  # where the "
         "times came from: manual, machine or synthetic"
     ),
 }

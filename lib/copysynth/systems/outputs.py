@@ -80,7 +80,7 @@ def checked_sound(returned: Any, rate: int) -> Sound:
 
 
 def lined_up(sound: Sound, original: Sound, delay_ms: float | None, leaves_out_edges: bool = True) -> Output:
-    """Remove a stated delay, or with None a measured one. A whole file's copy is cut where the excerpt was."""
+    """Remove a stated delay, or with None a measured one. A whole file is cut where the excerpt was."""
     rate, expected = sound.rate, original.seconds
     delay = measure_delay(original, sound) if delay_ms is None else round(delay_ms * rate / 1000)
     audio, start_ms = sound.audio[max(0, delay) :], 1000 * max(0, -delay) / rate
@@ -95,7 +95,8 @@ def lined_up(sound: Sound, original: Sound, delay_ms: float | None, leaves_out_e
     if end_ms > MOST_LOST_MS:
         late = f", once its delay of {1000 * delay / rate:.0f} ms is removed" if delay else ""
         raise Failure(
-            f"the output is cut short by more than {MOST_LOST_MS} ms ({seconds:.3f} s of {expected:.3f} s{late})"
+            f"the output is cut short by more than {MOST_LOST_MS} ms "
+            f"({seconds:.3f} s of {expected:.3f} s{late})"
         )
     if seconds > 2 * expected + 1:
         raise Failure(f"the output is over twice as long as its input ({seconds:.3f} s for {expected:.3f} s)")
@@ -122,7 +123,7 @@ def describe_output(original: Sound, output: Output) -> OutputFacts:
 
 
 def lag_ms(original: Sound, output: Sound) -> float:
-    """How late the output still is, to 1 ms. By envelopes, because vocoders do not keep the waveform's phase."""
+    """How late the output still is, to 1 ms. By envelopes, because vocoders do not keep the phase."""
     reference, delayed = _envelope_slope(original), _envelope_slope(output)
     lags = np.arange(-min(LONGEST_LAG_MS, len(reference) - 1), min(LONGEST_LAG_MS, len(delayed) - 1) + 1)
     size = 1 << (len(reference) + len(delayed)).bit_length()

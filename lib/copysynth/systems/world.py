@@ -30,7 +30,7 @@ class F0System(System):
         _pyworld()
 
     def envelope_db(self, features: Features) -> np.ndarray:
-        """The spectral envelope by frame and frequency, from 0 Hz to half the rate; NaN where there is none."""
+        """The spectral envelope by frame and frequency, up to half the rate; NaN where there is none."""
         raise NotImplementedError
 
     def track_f0(self, audio: np.ndarray, rate: int) -> tuple[np.ndarray, np.ndarray]:
