@@ -11,7 +11,7 @@ from copysynth import InputError
 from tests.outside.browser import assert_every_page_is_sound, browsing, needs_chromium, shown_text, started
 from tests.support import Desk, finished, write_audio
 
-SYSTEMS = {"codec": {"kind": "opus", "kbps": 8}, "phases": "griffin_lim"}
+SYSTEMS = {"codec": {"kind": "opus", "kbps": 8}, "phases": "griffinlim"}
 GRADES = {"original": 100, "anchor70": 60, "anchor35": 30, "codec": 70, "phases": 40}
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
 

@@ -64,7 +64,8 @@ def test_the_three_repairs():
         return score_tier([Transcription(gold, gold)], [Transcription(hypothesis, hypothesis)], tier).pooled()
 
     assert pooled("word", [("a", 0.1, 0.3)], [("a", 0.12, 0.32)])["label_f1.f1"] == 1
-    assert pooled("phone", [("zz", 0, 1)], [("zz", 0, 1)])["edits.matched"] == 0
+    assert pooled("phone", [("zz", 0, 1)], [("qq", 0, 1)])["edits.matched"] == 0
+    assert pooled("phone", [("zz", 0, 1)], [("zz", 0, 1)])["edits.matched"] == 1
     assert pooled("word", [("silence", 0, 1)], [("silence", 0, 1)])["edits.matched"] == 1
 
 

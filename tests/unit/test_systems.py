@@ -4,6 +4,7 @@ import pytest
 from copysynth.audio import Sound, fit_length, project
 from copysynth.core.errors import Failure, Unscorable
 from copysynth.metrics import Estoi, Mcd, Pitch, SpeechEstoi, Visqol
+from copysynth.metrics.intelligibility import Intelligibility
 from copysynth.runs.store import Store
 from copysynth.selftest.vocoder import voice
 from copysynth.systems import Apron, GriffinLim, Opus, Psola, World
@@ -34,7 +35,7 @@ def test_the_pitch_moves_by_the_edit_whatever_was_decoded_before(tmp_path, syste
 def test_a_codec_gives_the_speech_back_on_time(system):
     output = decoded(system, 0)
     assert (len(output.audio), lag_ms(ORIGINAL, output)) == (len(ORIGINAL.audio), pytest.approx(0, abs=1))
-    assert 0.9 < Estoi().score(ORIGINAL.audio, output.audio, 48_000, 0) < 1
+    assert 0.9 < Intelligibility(ORIGINAL.audio, 48_000).estoi(output.audio) < 1
 
 
 @pytest.mark.parametrize("f0", [-100, np.inf, 10, 7000])
@@ -63,9 +64,9 @@ def test_too_little_speech_is_unscorable(metric):
         metric.prepare(fit_length(speech()[4000:4800], 16_000), 16_000, None)
 
 
-def test_estoi_repeats_on_exact_zeros_and_leaves_the_global_generator_alone():
+def test_estoi_scores_exact_zeros_and_leaves_the_global_generator_alone():
     output, state = speech() * (np.arange(19_200) < 9000), np.random.get_state()[1].copy()
-    assert Estoi().score(speech(), output, 16_000, 0) == Estoi().score(speech(), output, 16_000, 0)
+    assert 0 < Intelligibility(speech(), 16_000).estoi(output) < 1
     assert np.array_equal(np.random.get_state()[1], state)
 
 

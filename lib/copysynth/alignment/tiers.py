@@ -63,8 +63,10 @@ def _plausible(tiers: list[NamedTier], what: str) -> list[NamedTier]:
     single = [
         tier for tier in tiers if 2 * sum(" " in each[0] for each in tier.intervals) <= len(tier.intervals)
     ]
-    found = [tier for tier in single if re.fullmatch(USUAL_NAMES[what], tier.role, re.IGNORECASE)]
-    found = [tier for tier in found if tier.intervals] or found[:1]
+    named = [tier for tier in tiers if re.fullmatch(USUAL_NAMES[what], tier.role, re.IGNORECASE)]
+    found = [tier for tier in named if tier in single and tier.intervals] or [
+        tier for tier in named if tier.role.lower().rstrip("s") == what[:-1]
+    ]
     # Classes of words lie on the words' own intervals, and have far fewer labels.
     found += [
         other

@@ -99,6 +99,8 @@ def _unzipped(path: Path, *names: str) -> io.BytesIO:
 def _opened(path: Path, *names: str) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(_unzipped(path, *names) if names else path) as archive:
+            if min((each.header_offset for each in archive.infolist()), default=0):
+                raise zipfile.BadZipFile("only a zip inside it could be found")
             yield archive
     except (zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{path} is damaged or cut short: {error}") from None

@@ -25,7 +25,8 @@ IDENTICAL, CLOSE, DIFFERENT, NOT_REDONE, TAKEN_OVER = (
     "not redone",
     "taken over",
 )
-TOLERANCES = {each.model_fields["kind"].default: each.tolerance for each in (*metrics.BUILT_IN, Bands)}
+MEASURING: list[type[Component]] = [*metrics.BUILT_IN, Bands]
+TOLERANCES = {each.model_fields["kind"].default: each.tolerance for each in MEASURING}
 
 
 def compared(old: Run, new: Run) -> pd.DataFrame:

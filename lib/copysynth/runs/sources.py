@@ -81,10 +81,10 @@ def lay_out(run: Path, scratch: Path) -> Path:
             raise InputError(f"{run / FOLDER / 'files' / name} is absent")
         write_atomically(mirrored(path), (run / FOLDER / "files" / name).read_bytes())
         mirrored(path).chmod(0o700)
-    for path in sources.files.values():
-        text = re.sub(
-            rf"(?<![\w./-]){re.escape(str(path))}(?![\w./-])", lambda _, path=path: str(mirrored(path)), text
-        )  # type: ignore[misc]
+    whole_path = "|".join(
+        rf"(?<![\w./-]){re.escape(str(path))}(?![\w./-])" for path in sources.files.values()
+    )
+    text = re.sub(whole_path, lambda found: str(mirrored(Path(found[0]))), text) if sources.files else text
     write_atomically(mirrored(study), text.encode())
     for folder in {parent for path in [study, *sources.files.values()] for parent in absolute(path).parents}:
         for entry in (entry for entry in folder.glob("*") if not os.path.lexists(mirrored(entry))):

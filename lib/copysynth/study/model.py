@@ -39,6 +39,7 @@ def _usable_name(name: str) -> str:
     return name
 
 
+PlanKind = Literal["vocoder", "alignment", "unlabelled"]
 Role = Literal["systems", "metrics", "diagnostics", "conditions"]
 Name = Annotated[str, AfterValidator(_usable_name)]
 
@@ -72,7 +73,7 @@ class BaseStudy(Settings):
         raise NotImplementedError
 
     @property
-    def plan_kind(self) -> str:
+    def plan_kind(self) -> PlanKind:
         raise NotImplementedError
 
     def components(self) -> dict[Role, Mapping[str, Component]]:
@@ -156,7 +157,7 @@ class VocoderStudy(BaseStudy):
         return self.rate
 
     @property
-    def plan_kind(self) -> str:
+    def plan_kind(self) -> PlanKind:
         return self.kind
 
     def components(self) -> dict[Role, Mapping[str, Component]]:
@@ -210,7 +211,7 @@ class AlignmentStudy(BaseStudy):
         return RATE
 
     @property
-    def plan_kind(self) -> str:
+    def plan_kind(self) -> PlanKind:
         return "unlabelled" if self.corpus.kind in ("folder", "csv") else self.kind
 
     def components(self) -> dict[Role, Mapping[str, Component]]:
