@@ -5,6 +5,7 @@ from importlib import metadata
 
 import pytest
 
+from copysynth.components.reach import command_reach
 from copysynth.plan.parts import freeze_component
 from copysynth.systems.external import CommandSystem, PythonSystem
 
@@ -80,3 +81,14 @@ def test_a_changed_file_changes_the_identity_and_another_does_not(tmp_path, froz
 @pytest.mark.parametrize("system", [command("python", "tool.py"), python("tool.py")], ids=str)
 def test_a_package_is_found_under_its_distributions_name(frozen, system):
     assert frozen(*system).libraries["PyYAML"] == metadata.version("PyYAML")
+
+
+def test_scripts_that_merely_lie_in_a_named_folder_are_not_followed(tmp_path):
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "weights").touch()
+    (tmp_path / "bin/other.sh").write_text("cat weights /proc")
+    (tmp_path / "run.sh").write_text('PATH="$PWD/bin:$PATH" tool /proc')
+    assert [path.name for path in command_reach(tmp_path / "run.sh", [], tmp_path).files] == [
+        "run.sh",
+        "other.sh",
+    ]

@@ -40,6 +40,7 @@ def read_alignments(
     if not path.is_dir():
         return _by_id(_read_file(path, format, alphabet, condition, tiers), path)
     files = find_files(path, [SUFFIXES[format].lower()] if format else [*BY_SUFFIX, ".json"])
+    files = [file for file in files if file.name != "alignment_analysis.csv"]  # MFA's notes on its own work
     files = files if format else [file for file in files if file.suffix.lower() != ".json"] or files
     found = _with_both_tiers(
         [(file, *item) for file in files for item in _read_file(file, format, alphabet, condition, tiers)]
@@ -145,10 +146,15 @@ def _are_phones(labels: list[str]) -> bool:
     return len(set(spoken)) > 2 and any(sum(each.counts.values()) < 0.1 * each.phones for each in unknown)
 
 
+def _tidy(start: Any, end: Any) -> tuple[float, float]:
+    """MFA's float32 times, as its TextGrids have them: 0.44 for 0.4399999976."""
+    return round(float(start), 6), round(float(end), 6)
+
+
 def _mfa_json(path: Path) -> list[NamedTier]:
     tiers = json.loads(read_text(path))["tiers"].items()
     return [
-        NamedTier(name, timed([(c, a, b) for a, b, c in tier["entries"] if c], None).words or [])
+        NamedTier(name, timed([(c, *_tidy(a, b)) for a, b, c in tier["entries"] if c], None).words or [])
         for name, tier in tiers
     ]
 
@@ -157,7 +163,7 @@ def _mfa_csv(path: Path) -> list[NamedTier]:
     tiers: dict[str, list[Unit]] = {}
     for row in csv.DictReader(read_text(path).splitlines()):
         tiers.setdefault(f"{row['Speaker']} - {row['Type']}", []).append(
-            (row["Label"], row["Begin"], row["End"])
+            (row["Label"], *_tidy(row["Begin"], row["End"]))
         )
     return [NamedTier(name, timed(units, None).words or []) for name, units in tiers.items()]
 

@@ -51,6 +51,7 @@ def named_files(words: Iterable[str], folder: Path) -> list[Path]:
     paths = [folder / os.path.expanduser(piece) for piece in pieces(words)]  # noqa: PTH111
     # os.path's tests answer False where Path's raise, as they do for a word too long to be a name.
     present = [path for path in paths if os.path.isfile(path) or os.path.isdir(path)]  # noqa: PTH112, PTH113
+    present = [path for path in present if path.resolve().parts[1:2] not in [("proc",), ("sys",)]]
     inputs = [path for path in present if path.suffix != ".log" and path.resolve() not in general]
     return [file for path in inputs if not (path / MARKER).exists() for file in files_of(path)]
 
@@ -91,11 +92,15 @@ def trace(
 
 def command_reach(program: Path, arguments: Sequence[str], folder: Path) -> Reach:
     """Through shell scripts, console scripts and `python -m`, to the code at the end of them."""
-    words, files = [str(program), *arguments], [program]
+    words, files, called = [str(program), *arguments], [program], {program}
     for word in words:  # grows, as each shell script adds its own lines
         programs = [path for piece in pieces([word]) if (path := _script_on_path(piece))]
+        # What merely lies in a named folder, such as an environment's bin/, is not followed further.
+        called |= {*programs, *(folder / os.path.expanduser(piece) for piece in pieces([word]))}  # noqa: PTH111
         for path in dict.fromkeys([*named_files([word], folder), *programs]):
-            is_shell = path.suffix == ".sh" or re.match(r"#!.*\b(ba|z|da)?sh\b", _opening(path))
+            is_shell = path in called and (
+                path.suffix == ".sh" or re.match(r"#!.*\b(ba|z|da)?sh\b", _opening(path))
+            )
             if is_shell and not _interpreter(path) and (path not in files or word == str(program)):
                 lines = path.read_text(errors="replace").splitlines()
                 text = "\n".join(line for line in lines if not line.lstrip().startswith("#"))
@@ -103,7 +108,7 @@ def command_reach(program: Path, arguments: Sequence[str], folder: Path) -> Reac
                 words += [] if text in words else [text]
             files += [] if path in files else [path]
     tokens = pieces(words)
-    scripts = [path for path in files if path.suffix == ".py" or _interpreter(path)]
+    scripts = [path for path in files if path in called and (path.suffix == ".py" or _interpreter(path))]
     modules = [name for flag, name in pairwise(tokens) if flag == "-m" and re.fullmatch(r"[\w.]+", name)]
     named = [*filter(PYTHON.fullmatch, tokens), *filter(None, map(_interpreter, scripts))]
     modules += re.findall(r"\b(?:import|from) +(\w+)", " ".join(arguments)) if named else []
