@@ -52,10 +52,8 @@ def azure(saved: Any) -> list[Unit]:
     if "phrases" in saved:  # the fast transcription API
         words = [word for phrase in saved["phrases"] for word in phrase["words"]]
         names, per_second = ("text", "offsetMilliseconds", "durationMilliseconds"), 1000
-    elif "recognizedPhrases" in saved:  # the batch API, which repeats mono audio for each channel
-        phrases = [
-            each for each in saved["recognizedPhrases"] if each.get("nBest") and not each.get("channel")
-        ]
+    elif "recognizedPhrases" in saved:  # the batch API
+        phrases = [each for each in saved["recognizedPhrases"] if each.get("nBest")]
         best = [phrase["nBest"][0] for phrase in phrases]
         label = "word" if all("words" in each for each in best) else "displayText"
         words = [word for each in best for word in each["words" if label == "word" else "displayWords"]]
@@ -64,7 +62,10 @@ def azure(saved: Any) -> list[Unit]:
         is_silent = saved.get("RecognitionStatus") in AZURE_SILENCES or saved.get("DisplayText") == ""
         words = [] if is_silent else saved["NBest"][0]["Words"]
         names, per_second = ("Word", "Offset", "Duration"), 10_000_000
-    rows = ([word[name] for name in names] for word in words)
+    # Channels come one after the other, and two that hold the same audio give the same words.
+    rows = sorted(
+        dict.fromkeys(tuple(word[name] for name in names) for word in words), key=lambda row: row[1]
+    )
     return [(label, start / per_second, (start + length) / per_second) for label, start, length in rows]
 
 
