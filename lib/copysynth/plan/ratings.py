@@ -142,8 +142,15 @@ def _list_rows(file: Path, columns: tuple[str, ...], plan: Plan) -> Iterator[tup
             rating = math.nan
         if not math.isfinite(rating):
             raise InputError(f"{place}: the rating '{text[:40]}' is not a number")
-        is_reference = system not in plan.systems and system.lower() in REFERENCES
-        yield place, Rating(listener, recording, ORIGINAL if is_reference else system, rating)
+        if system not in plan.systems:
+            system = (
+                ORIGINAL
+                if system.lower() in REFERENCES
+                else system.lower()
+                if system.lower() in ANCHORS
+                else system
+            )
+        yield place, Rating(listener, recording, system, rating)
 
 
 def _tied(rows: list[Rating], plan: Plan, run: Path) -> list[Rating]:
