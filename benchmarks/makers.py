@@ -35,7 +35,7 @@ def makers_model(checkpoint: Path | None = None) -> Any:
     return model.eval()
 
 
-def makers_score(model: Any, audio_24k: np.ndarray, domain: str = "bvcc", draws: int = 1) -> float:
+def makers_score(model: Any, audio_24k: np.ndarray, domain: str = "sarulab", draws: int = 1) -> float:
     np.random.seed(SEED)
     options = {"remove_silent_section": False, "device": "cpu", "verbose": False, "num_repetitions": draws}
     with warnings.catch_warnings(action="ignore"):

@@ -27,7 +27,7 @@ from copysynth.runs.run import Run
 from copysynth.runs.worker import tune_process
 from copysynth.study.request import Request
 
-RECORDINGS_A_CORE = 2
+RECORDINGS_A_CORE = 1
 SETTINGS = {False: "as shipped", True: "with our memory settings"}
 _makers = cache(makers_model)
 
@@ -55,7 +55,7 @@ def _makers_clip(weights: Path, audio: np.ndarray) -> float:
 
 @cache
 def _ours(weights: Path) -> UtmosV2:
-    metric = UtmosV2(domain="bvcc")
+    metric = UtmosV2()
     metric.bind({"weights 1": weights})
     return metric
 
@@ -129,10 +129,7 @@ def recording(folder: Path) -> Iterator[str]:
     weights, cores, turn = _standins(folder), worker_count(3), count()
     settings = yaml.safe_load((STUDIES / "vctk.yml").read_text()) | {"examples": None}
     settings["metrics"] = [
-        *(
-            {"kind": n, "checkpoints": [{"path": str(p)}]} | ({"domain": "bvcc"} if n == "utmosv2" else {})
-            for n, p in weights.items()
-        ),
+        *({"kind": n, "checkpoints": [{"path": str(p)}]} for n, p in weights.items()),
         "estoi",
     ]
     study = write_study(folder, RECORDINGS_A_CORE * cores, 4.7, **settings)

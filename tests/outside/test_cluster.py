@@ -62,7 +62,7 @@ def test_a_worker_with_another_library_version_is_refused(desk):
 
 
 def test_losing_the_scheduler_stops_the_run_and_keeps_what_had_finished(desk):
-    desk.record(1).study(systems={"mine": plugin("Waiting"), "world": "world"})
+    desk.record(3).study(systems={"mine": plugin("Waiting")})
     (desk.folder / "held").mkdir()
     (desk.folder / "hold").touch()
     dask, file = [sys.executable, "-m", "dask"], desk.folder / "scheduler.json"
@@ -94,4 +94,4 @@ def test_losing_the_scheduler_stops_the_run_and_keeps_what_had_finished(desk):
             False,
         ), printed
         wait_for(lambda: not busy.is_running())
-    assert Run(desk.out).coverage("output") == {"measured": 1, "not_run": 1}
+    assert Run(desk.out).coverage("output") == {"measured": 2, "not_run": 1}

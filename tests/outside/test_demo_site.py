@@ -307,7 +307,7 @@ def test_the_notebooks_in_jupyterlab(demo, tmp_path, cli):
         with page.expect_response(
             lambda response: response.request.method == "PUT" and "listen.ipynb" in response.url
         ):
-            page.keyboard.press("Control+s")
+            page.evaluate("void jupyterapp.commands.execute('docmanager:save')")
     assert (source.read_text(), Run(tmp_path / "copy").fingerprint) == before
     assert not list(tmp_path.glob("copy/notebooks/*.py"))
     assert not [path for path in demo.glob("notebooks/*.ipynb") if str(demo.parent) in path.read_text()]

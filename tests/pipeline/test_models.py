@@ -118,7 +118,7 @@ def test_the_vctk_study_measures_28_keys_a_recording_as_its_models_arrive(desk, 
     with serving(served) as (address, _):
         for name, path in weights.items():
             checkpoint = {"url": f"{address}/{path.name}", "sha256": file_digest(path)}
-            study["metrics"][study["metrics"].index(name)] = {"kind": name, "checkpoints": [checkpoint]}
+            study["metrics"][list(weights).index(name)] = {"kind": name, "checkpoints": [checkpoint]}
         assert desk.study(**study | {"examples": ["p225_029"]}).run().run.coverage() == {
             "measured": 3,
             "not_run": 25,

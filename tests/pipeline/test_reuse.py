@@ -75,7 +75,7 @@ def test_a_changed_library_version(desk, monkeypatch):
     monkeypatch.syspath_prepend(site)
     monkeypatch.setenv("PYTHONPATH", site)
     tables = desk.run()
-    assert [stage for stage, _, _ in work_of(tables, 3)] == ["score"] * 6
+    assert [stage for stage, _, _ in work_of(tables, 3)] == ["score"] * 2
     assert f"metric pesq: pesq {before} → 9.0" in tables.run.attempts()[-1].changes
 
 
@@ -124,11 +124,12 @@ def test_torch_is_seeded_for_each_call(tmp_path):
         "    def analyze(self, audio, rate): return {'audio': audio}\n"
         "    def synthesize(self, features, rate, edit):\n"
         "        import torch\n"
-        "        return features['audio'] + 0.01 * torch.randn(len(features['audio'])).numpy()\n"
+        "        return 0.01 * torch.randn(len(features['audio'])).numpy()\n"
     )
-    run = Desk(tmp_path).record().study(systems={"net": {"kind": "python", "object": "net.py:Net"}}).run().run
-    first, second = (run.sound(key).audio - run.original(key.recording).audio for key in run.keys("output"))
-    assert first == pytest.approx(second, abs=1e-9)
+    systems = {"net": {"kind": "python", "object": "net.py:Net", "delay_ms": 0}}
+    run = Desk(tmp_path).record().study(systems=systems).run().run
+    first, second = (run.sound(key).audio for key in run.keys("output"))
+    assert (first == second).all()
 
 
 def test_folders_with_absolute_paths_and_one_pattern_stay_apart(tmp_path):

@@ -1,11 +1,13 @@
 """Rendering executed notebooks into a site that needs no server and no network."""
 
+import json
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
@@ -13,7 +15,9 @@ from urllib.parse import quote, unquote
 from markupsafe import Markup
 
 from copysynth.core.errors import InputError, Stopped
-from copysynth.core.locations import BUNDLE
+from copysynth.core.files import read_text, write_atomically
+from copysynth.core.hashing import identify
+from copysynth.core.locations import BUNDLE, cache_folder
 from copysynth.plan.model import Plan
 from copysynth.runs.processes import Tethered
 
@@ -74,20 +78,34 @@ class Renderer:
         shutil.copyfile(ASSETS / "page.html", self._project / "page.html")
         for number, name in enumerate(menu):
             (self._project / f"page{number}.md").write_text(outlines[name], encoding="utf-8")
-        with (self._project / "log").open("wb") as log:
-            self._quarto = Tethered([*quarto_command(), "render"], cwd=self._project, stdout=log, stderr=log)
+        self._kept = _kept_render(self._project)
+        self._quarto: Tethered | None = None
+        if not (self._kept and self._kept.is_file()):
+            with (self._project / "log").open("wb") as log:
+                self._quarto = Tethered(
+                    [*quarto_command(), "render"], cwd=self._project, stdout=log, stderr=log
+                )
+
+    def _rendered(self) -> list[str]:
+        if not self._quarto:
+            return json.loads(read_text(self._kept or Path()))
+        paths = [self._project / "_site" / f"page{number}.html" for number in range(len(self.menu))]
+        if self._quarto.process.wait() or not all(path.is_file() for path in paths):
+            log = (self._project / "log").read_text(errors="replace")[-2000:]
+            raise Stopped(f"Quarto could not render the site; the last one is untouched.\n{log}")
+        pages = [*map(read_text, paths)]
+        if self._kept:
+            with suppress(OSError):  # a cache that cannot be written costs only time
+                write_atomically(self._kept, json.dumps(pages).encode())
+        return pages
 
     def finish(self, outputs: Mapping[str, "Outputs"]) -> None:
         assets = shutil.ignore_patterns("page.html")
         shutil.copytree(
             ASSETS, self.site / "assets", ignore=assets, copy_function=shutil.copyfile, dirs_exist_ok=True
         )
-        for number, name in enumerate(self.menu):
-            rendered = self._project / "_site" / f"page{number}.html"
-            if self._quarto.process.wait() or not rendered.is_file():
-                log = (self._project / "log").read_text(errors="replace")[-2000:]
-                raise Stopped(f"Quarto could not render the site; the last one is untouched.\n{log}")
-            html = self._completed(name, rendered.read_text(encoding="utf-8"), outputs[name])
+        for name, rendered in zip(self.menu, self._rendered(), strict=True):
+            html = self._completed(name, rendered, outputs[name])
             (self.site / f"{name}.html").write_text(html, encoding="utf-8")
         if broken := broken_links(self.site):
             raise Stopped(f"a page links to {broken[0]}, which the site lacks; the last one is untouched")
@@ -110,8 +128,20 @@ class Renderer:
         return html.replace("<!--header-->", header, 1).replace("<!--head-->", head, 1)
 
     def close(self) -> None:
-        self._quarto.kill()
+        if self._quarto:
+            self._quarto.kill()
         self._temporary.cleanup()
+
+
+def _kept_render(project: Path) -> Path | None:
+    """Quarto sees only prose and code, the same for every study, so its pages are kept by their sources.
+
+    A shortcode can read a file or a variable, so pages that have one are always rendered.
+    """
+    sources, program = [read_text(path) for path in sorted(project.iterdir())], Path(quarto_command()[-1])
+    if any("{{<" in source for source in sources):
+        return None
+    return cache_folder() / "pages" / identify(sources, str(program), program.stat().st_ctime_ns)
 
 
 def broken_links(site: Path) -> list[str]:
