@@ -58,15 +58,14 @@ def plain(path: Path) -> None:
 
 
 def short_files(folder: Path) -> Iterator[str]:
-    for number, (audio, gold) in enumerate(islice(sentences(), 2000)):
-        write(folder / f"speech/r{number}.wav", audio, gold.words)
+    for count in (200, 2000):
+        for number, (audio, gold) in enumerate(islice(sentences(), count)):
+            write(folder / f"{count}/r{number}.wav", audio, gold.words)
+        seconds, peak = command("align", folder / f"{count}", folder / f"out{count}")
+        yield f"{count:,} short files: {seconds:.1f} s, {peak:.2f} GB"
     with Pool(worker_count(1)) as pool:
-        loop = seconds_of(lambda: pool.map(plain, sorted(folder.glob("speech/*.wav")), chunksize=8))
-    seconds, peak = command("align", folder / "speech", folder / "out")
-    yield (
-        f"2,000 short files: {loop / seconds:.2f}× the loop's speed ({loop:.0f} "
-        f"s against {seconds:.0f} s), {peak:.2f} GB"
-    )
+        loop = seconds_of(lambda: pool.map(plain, sorted(folder.glob("200/*.wav")), chunksize=4))
+    yield f"the loop, on the 200: {loop:.1f} s"
 
 
 def long_file(folder: Path) -> Iterator[str]:
