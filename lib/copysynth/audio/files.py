@@ -73,6 +73,7 @@ def mixed_blocks(path: Path, rate: int) -> Iterator[np.ndarray]:
     """A long file, a few seconds at a time. Its channels are mixed, since each may hold a speaker."""
     import av
 
+    av.logging.set_level(av.logging.ERROR)  # it warns of the buffers that one block gathers
     resampler = av.AudioResampler("dbl", "mono", rate, frame_size=5 * rate)
     try:
         with av.open(f"file:{path}", options=OPTIONS) as container:

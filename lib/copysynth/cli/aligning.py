@@ -62,7 +62,7 @@ def align_corpus(
         aligner.bind(aligner.gather(None))
     except Unavailable as error:
         raise InputError(str(error)) from None
-    os.environ.update(WORKER_ENVIRONMENT)
+    os.environ.update(WORKER_ENVIRONMENT, TRANSFORMERS_VERBOSITY="error")
     workers = min(len(entries), jobs or worker_count(aligner.memory_gb))
     pool = ProcessPoolExecutor(workers, get_context("spawn"), _adopt, (aligner,))
     outcomes = dict.fromkeys((entry.id for entry in entries), "a worker crashed before this was aligned")
