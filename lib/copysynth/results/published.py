@@ -107,5 +107,6 @@ def _is_same(part: Part | None, component: Any) -> bool:
     return (
         part is not None
         and not part.settings.get("delay_ms")
-        and component.model_dump(mode="json", exclude=unimportant).items() <= part.settings.items()
+        and component.model_dump(mode="json", exclude=unimportant).items()
+        <= ({"own_rate": False} | part.settings).items()
     )
