@@ -6,8 +6,8 @@ The tests take these as the sources' values. As a program: ORIGINALS METRIC,... 
 import json
 import math
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache
-from multiprocessing import Pool
 from pathlib import Path
 from typing import Any
 
@@ -117,5 +117,5 @@ if __name__ == "__main__":
         for folder in folders
         for file in sorted(Path(originals).iterdir())
     ]
-    with Pool(int(jobs)) as pool:
-        print(json.dumps(pool.starmap(score_pair, pairs, chunksize=1)))
+    with ProcessPoolExecutor(int(jobs)) as pool:
+        print(json.dumps(list(pool.map(score_pair, *zip(*pairs, strict=True)))))

@@ -46,10 +46,13 @@ def codecs() -> list[Path]:
 
 
 def noisy_copies(folder: Path, count: int, seconds: float) -> tuple[Path, list[Path]]:
+    # Short clips come from sentences without long pauses, or PESQ would find no speech in some.
+    speech = [soundfile.read(path)[0][6000:] for path in sorted(MUSHRA.glob("original/[FM]*.flac"))]
     for name, level in {"original": 0, "noisy": 0.003}.items():
         (folder / name).mkdir()
         for number in range(count):
-            audio = clip(number, seconds)[::2]
+            short = np.resize(np.roll(speech[number % len(speech)], number), round(24_000 * seconds))
+            audio = short if seconds < 3 else clip(number, seconds)[::2]
             noise = level * np.random.default_rng(number).standard_normal(len(audio))
             soundfile.write(folder / name / f"r{number}.wav", audio + noise, 24_000)
     return folder / "original", [folder / "noisy"]
@@ -88,4 +91,4 @@ def long_files(folder: Path) -> Iterator[str]:
 
 
 def many_files(folder: Path) -> Iterator[str]:
-    yield "2 s files, " + compared(folder, *noisy_copies(folder, 2000, 2), QUICK, 1)
+    yield "1.5 s files, " + compared(folder, *noisy_copies(folder, 2000, 1.5), QUICK, 1)
