@@ -20,6 +20,7 @@ from copysynth.results.vocoder import VocoderTables
 from copysynth.runs.attempt import attempting
 from copysynth.runs.publishing import is_current
 from copysynth.runs.run import Run
+from copysynth.runs.states import SETTLED
 from copysynth.study.request import Order
 
 ARROWS = {"higher": " ↑", "lower": " ↓", "none": ""}
@@ -73,7 +74,7 @@ def as_lines(tables: VocoderTables) -> list[str]:
 
 def objections(tables: VocoderTables) -> list[str]:
     """Why --fail-if-worse fails."""
-    lacking = tables.scores[~tables.scores["status"].isin(["measured", "unscorable"])]
+    lacking = tables.scores[~tables.scores["status"].isin(SETTLED)]
     found = [
         f"{system} lacks {counted(len(rows), 'score')}, of {some(list(rows['recording'].unique()))}"
         for system, rows in lacking.groupby("system", sort=False)
@@ -91,12 +92,10 @@ def objections(tables: VocoderTables) -> list[str]:
 
 
 def _against_baseline(tables: VocoderTables) -> list[Any]:
-    paired = tables.unedited(tables.paired) if tables.plan.options.baseline else None
-    return (
-        []
-        if paired is None
-        else list(paired[paired["system_b"] == tables.plan.options.baseline].itertuples())
-    )
+    if not tables.plan.options.baseline:
+        return []
+    paired = tables.unedited(tables.paired)
+    return list(paired[paired["system_b"] == tables.plan.options.baseline].itertuples())
 
 
 def _comparison(tables: VocoderTables, pair: Any) -> str:
