@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from copysynth.runs.pool import ONE_THREAD
+from copysynth.runs.processes import ONE_THREAD
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ from copysynth import metrics
 from copysynth.audio import project
 from copysynth.core.locations import STUDIES
 from copysynth.metrics.ecapa import ecapa_network
-from copysynth.runs.pool import WORKER_ENVIRONMENT
+from copysynth.runs.processes import WORKER_ENVIRONMENT
 from copysynth.systems import NeuralCodec
 
 

@@ -21,8 +21,7 @@ from copysynth.metrics import UtmosV2
 from copysynth.metrics.ecapa import ecapa_network
 from copysynth.plan.model import Key
 from copysynth.runs.attempt import attempting
-from copysynth.runs.pool import WORKER_ENVIRONMENT
-from copysynth.runs.processes import worker_count
+from copysynth.runs.processes import WORKER_ENVIRONMENT, worker_count
 from copysynth.runs.run import Run
 from copysynth.runs.worker import tune_process
 from copysynth.study.request import Request

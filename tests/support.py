@@ -22,6 +22,7 @@ from copysynth.plan.recordings import freeze_recordings
 from copysynth.results import tables_of
 from copysynth.results.export import export_results
 from copysynth.runs.attempt import attempting
+from copysynth.runs.launching import FOR_WORKERS, preloading
 from copysynth.runs.run import Run
 from copysynth.study.request import Request
 
@@ -74,7 +75,10 @@ class Desk:
     def run(self, jobs=1, only=None, scheduler=None, out=None, redo=(), private=None):
         """All that `copysynth report` does but the notebooks and the site."""
         order = Request(study=str(self.file), out=out or self.out, private=private).load()
-        with attempting(order, jobs, only, scheduler, redo) as attempt:
+        with (
+            preloading(FOR_WORKERS) as launcher,
+            attempting(order, jobs, only, scheduler, redo, launcher) as attempt,
+        ):
             attempt.live_progress = None
             attempt.work(*STAGES)
             attempt.close()

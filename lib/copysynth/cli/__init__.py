@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Annotated, Literal, NoReturn, cast
 
 import typer
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from copysynth.alignment.intervals import Alphabet
 from copysynth.core.errors import DISK_FULL, InputError, Stopped, counted, series
+from copysynth.runs.launching import FOR_REPORTS, FOR_WORKERS, preloading
 
 FAULT, REFUSED, INCOMPLETE, STOPPED = 1, 2, 3, 4
 
@@ -53,6 +54,7 @@ def finish(lines: Iterable[str], status: int = 0) -> NoReturn:
 
 @app.command()
 def score(
+    context: Context,
     reference: Annotated[Path, Argument(help="The originals: a folder, a CSV list or one file.")],
     outputs: Annotated[list[Path], Argument(help="A folder, or one file, for each system.")],
     metrics: Annotated[
@@ -70,6 +72,7 @@ def score(
     ] = False,
 ) -> None:
     """Score folders of outputs against their originals, and print the table."""
+    launcher = context.with_resource(preloading(FOR_WORKERS))
     from copysynth.cli import scoring
     from copysynth.core.files import write_atomically
     from copysynth.results.export import csv_text
@@ -80,7 +83,7 @@ def score(
         raise InputError("--fail-if-worse needs a --baseline, and other outputs to compare with it")
     if csv and (csv.is_dir() or csv.resolve() in (reference.resolve(), order.study.corpus.root.resolve())):
         raise InputError(f"--csv must name a file of its own, not {csv}")
-    with scoring.scored(order, jobs) as tables:
+    with scoring.scored(order, jobs, launcher) as tables:
         print(scoring.as_json(tables) if as_json else "\n".join(scoring.as_lines(tables)), flush=True)
         if csv:
             write_atomically(csv, csv_text(tables.scores).encode())
@@ -92,6 +95,7 @@ def score(
 
 @app.command()
 def report(
+    context: Context,
     study: Study = "demo",
     corpus: Corpus = None,
     out: Out = None,
@@ -108,13 +112,14 @@ def report(
     notebooks: Notebooks = None,
 ) -> None:
     """Run a study and build its site, doing only what is missing or has changed."""
+    launcher = context.with_resource(preloading(FOR_REPORTS))
     from copysynth.cli.console import reused_plugins, run_summary
     from copysynth.runs.run import Run
     from copysynth.site.building import build_report
     from copysynth.study.request import Request
 
     order = Request(study=study, corpus=corpus, out=out, models=models, private=_private(audio)).load()
-    attempt = build_report(order, jobs, only, scheduler, redo or (), notebooks)
+    attempt = build_report(order, launcher, jobs, only, scheduler, redo or (), notebooks)
     run = Run(attempt.folder)
     finish([*reused_plugins(run, attempt.number), *run_summary(run)], 0 if run.is_complete else INCOMPLETE)
 
@@ -217,12 +222,13 @@ def reproduce(
 
 
 @app.command()
-def render(run: RunFolder, audio: Audio = None, notebooks: Notebooks = None) -> None:
+def render(context: Context, run: RunFolder, audio: Audio = None, notebooks: Notebooks = None) -> None:
     """Write a run's tables and site again, from its records alone."""
+    launcher = context.with_resource(preloading(FOR_REPORTS))
     from copysynth.cli.console import run_summary
     from copysynth.site.building import render_run
 
-    rendered = render_run(run, _private(audio), notebooks)
+    rendered = render_run(run, launcher, _private(audio), notebooks)
     finish(run_summary(rendered), 0 if rendered.is_complete else INCOMPLETE)
 
 

@@ -21,8 +21,7 @@ from copysynth.corpora import SpeechCorpus, detect_speech
 from copysynth.corpora.base import Entry
 from copysynth.plan.parts import require_libraries
 from copysynth.plan.recordings import require_usable_ids
-from copysynth.runs.pool import WORKER_ENVIRONMENT
-from copysynth.runs.processes import worker_count
+from copysynth.runs.processes import WORKER_ENVIRONMENT, worker_count
 from copysynth.runs.run import Run
 from copysynth.runs.stages import Aligned
 from copysynth.runs.worker import tune_process

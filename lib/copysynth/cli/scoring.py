@@ -18,6 +18,7 @@ from copysynth.results.findings import between, digits_for, evidence, number, ve
 from copysynth.results.intervals import FEWEST_UNITS
 from copysynth.results.vocoder import VocoderTables
 from copysynth.runs.attempt import attempting
+from copysynth.runs.launching import Launcher
 from copysynth.runs.publishing import is_current
 from copysynth.runs.run import Run
 from copysynth.runs.states import SETTLED
@@ -27,10 +28,10 @@ ARROWS = {"higher": " ↑", "lower": " ↓", "none": ""}
 
 
 @contextmanager
-def scored(order: Order, jobs: int | None) -> Iterator[VocoderTables]:
+def scored(order: Order, jobs: int | None, launcher: Launcher) -> Iterator[VocoderTables]:
     with (
         tempfile.TemporaryDirectory(prefix="copysynth-") as temporary,
-        attempting(order._replace(out=order.out or Path(temporary)), jobs) as attempt,
+        attempting(order._replace(out=order.out or Path(temporary)), jobs, launcher=launcher) as attempt,
     ):
         attempt.live_progress = sys.stderr.isatty() or None
         attempt.work("output", "score", "bands")
@@ -60,7 +61,7 @@ def as_lines(tables: VocoderTables) -> list[str]:
         *([f"The originals have several rates ({some([*map(str, rates)])} Hz)."] if len(rates) > 1 else []),
         *([f"Only the first {LONGEST_SECONDS} s were scored of {some(cut)}."] if cut else []),
         *about.loc[about.index == "si_sdr", "caution"],
-        *tables.flags["message"],
+        *(f"{flag.system} {flag.message}." for flag in tables.flags.itertuples()),
     ]
     compared = [_comparison(tables, pair) for pair in _against_baseline(tables)]
     blocks = [

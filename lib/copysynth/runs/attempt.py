@@ -21,6 +21,7 @@ from copysynth.plan.ratings import freeze_ratings
 from copysynth.runs.cluster import ClusterPool
 from copysynth.runs.estimates import Estimate, estimate, require_room
 from copysynth.runs.jobs import SpentFeatures, jobs_of
+from copysynth.runs.launching import NO_SERVER, Launcher
 from copysynth.runs.ledger import Record, now
 from copysynth.runs.locking import locked
 from copysynth.runs.owning import claimed, create_run_folder, folder_for
@@ -47,6 +48,7 @@ class Attempt:
     jobs: int | None = None
     only: str | None = None
     scheduler: str | None = None
+    launcher: Launcher = NO_SERVER
     #: Whether progress redraws one line; None shows none.
     live_progress: bool | None = True
     #: None until it is opened, which an invocation with nothing to do never does.
@@ -142,7 +144,7 @@ class Attempt:
             max(recording.samples for recording in self.draft.plan.recordings) / self.draft.plan.rate / 60
         )
         memory_gb = max(each.component.memory_needed() for each in components) + GB_A_MINUTE * minutes
-        return LocalPool(rules, self.jobs or worker_count(memory_gb))
+        return LocalPool(rules, self.jobs or worker_count(memory_gb), self.launcher)
 
     def _jobs(self, run: Run, stages: Sequence[str]) -> list[Job]:
         tried = {identity for attempt, identity in run.ledger.rows("finished") if attempt == self.number}
@@ -172,6 +174,7 @@ def attempting(
     only: str | None = None,
     scheduler: str | None = None,
     redo: Sequence[str] = (),
+    launcher: Launcher = NO_SERVER,
 ) -> Iterator[Attempt]:
     """Freeze a study in its run folder, and hold the folder's lock while the caller works."""
     names = components_of(order.study)
@@ -197,7 +200,7 @@ def attempting(
             draft.plan.ratings = freeze_ratings(ratings, draft.plan, folder)
         marker.write(folder)
         plan_digest = store.put_bytes(draft.plan.model_dump_json().encode())
-        attempt = Attempt(folder, scratch, draft, plan_digest, jobs, only, scheduler)
+        attempt = Attempt(folder, scratch, draft, plan_digest, jobs, only, scheduler, launcher)
         attempt.open_if_needed()
         keep_sources(order, draft, folder)
         if attempt.number:

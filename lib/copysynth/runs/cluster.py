@@ -1,5 +1,6 @@
 """The same work on a Dask cluster that shares the run folder. Each Dask thread drives an ordinary worker."""
 
+import logging
 import threading
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
@@ -10,6 +11,7 @@ from typing import Any
 
 from copysynth.core.errors import InputError, Stopped, listing
 from copysynth.plan.parts import Frozen
+from copysynth.runs.launching import NO_SERVER
 from copysynth.runs.ledger import Record
 from copysynth.runs.pool import Job, Rules, Worker
 
@@ -25,6 +27,9 @@ def connect(address: str) -> Any:
         from distributed import Client
     except ImportError:
         raise InputError("--scheduler needs Dask: install copysynth with the extra [cluster]") from None
+    # Dask logs each failed reconnection with a traceback. The command reports a lost scheduler itself.
+    for name in ("distributed", "distributed.client", "tornado.application"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -103,7 +108,7 @@ def _perform(parcel: Parcel) -> list[Record]:
     killed_runs = {rules for rules, _ in list(_workers) if not rules.scratch.exists()}
     for rules in killed_runs:
         _close_workers(rules)
-    worker = _workers.setdefault((parcel.rules, threading.get_ident()), Worker(parcel.rules))
+    worker = _workers.setdefault((parcel.rules, threading.get_ident()), Worker(parcel.rules, NO_SERVER))
     return [record for record in worker.work_through(parcel.job) if record]
 
 

@@ -6,30 +6,25 @@ leave a command's children behind; nor can one be started inside a Dask worker.
 
 import os
 import queue
-import subprocess
-import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from copysynth.components.plugins import how_it_ended
 from copysynth.core.errors import Stopped
+from copysynth.runs.forkserver import Program
+from copysynth.runs.launching import WORKER, Launcher
 from copysynth.runs.ledger import Record
-from copysynth.runs.processes import Tethered
+from copysynth.runs.processes import WORKER_ENVIRONMENT, Tethered
 from copysynth.runs.tasks import Task
 
-ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS", "RAYON_NUM_THREADS"),
-    "1",
-)
-# Large tensors get huge pages, which spares the page faults.
-WORKER_ENVIRONMENT = ONE_THREAD | {"THP_MEM_ALLOC_ENABLE": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
-WORKER_ENVIRONMENT |= {"NVIDIA_TF32_OVERRIDE": "0"}  # or a GPU would round convolutions to 10 bits
 STARTUP_SECONDS = 600
+GATHER_SECONDS = 0.1
 
 #: Tasks that share work on one recording, and so go to one worker.
 Job = list[Task]
@@ -43,8 +38,8 @@ class Rules(NamedTuple):
 
 
 class Worker:
-    def __init__(self, rules: Rules) -> None:
-        self.rules, self.is_closed = rules, False
+    def __init__(self, rules: Rules, launcher: Launcher) -> None:
+        self.rules, self.launcher, self.is_closed = rules, launcher, False
         self._child: Tethered | None = None
         self._tenant: str | None = None
         self._starting = threading.Lock()
@@ -93,24 +88,14 @@ class Worker:
     def _start(self, tenant: str) -> None:
         self._stop()
         self._pipe, theirs = Pipe()
-        command = [
-            sys.executable,
-            "-P",
-            "-u",
-            "-m",
-            "copysynth.runs.worker",
-            str(theirs.fileno()),
-            str(self.rules.memory_gb or 0),
-        ]
         environment = os.environ | WORKER_ENVIRONMENT | {"TMPDIR": str(self.rules.scratch)}
-        with self._starting, theirs:
-            if self.is_closed:
-                raise Stopped("the run was stopped")
-            self._child = Tethered(
-                command, pass_fds=[theirs.fileno()], env=environment, stdout=subprocess.DEVNULL
-            )
+        program = Program(WORKER, [str(self.rules.memory_gb or 0)], environment)
         self._tenant = tenant
         try:
+            with self._starting, theirs:
+                if self.is_closed:
+                    raise Stopped("the run was stopped")
+                self._child = self.launcher.start(program, theirs.fileno())
             self._receive(STARTUP_SECONDS)
         except (EOFError, OSError):
             raise Stopped(f"a worker could not start: it {how_it_ended(self._stop())}") from None
@@ -128,15 +113,15 @@ class Worker:
 
     def _stop(self) -> int:
         child, self._child = self._child, None
-        return child.kill() if child else 0
+        return child.close() if child else 1
 
 
 class LocalPool:
-    def __init__(self, rules: Rules, size: int) -> None:
-        self.workers = [Worker(rules) for _ in range(size)]
+    def __init__(self, rules: Rules, size: int, launcher: Launcher) -> None:
+        self.workers = [Worker(rules, launcher) for _ in range(size)]
 
     def perform(self, jobs: list[Job]) -> Iterator[list[Record]]:
-        """Records as they finish; several at once when they come faster than they are taken."""
+        """Records as they finish; those that come close together at once, since each list costs a commit."""
         waiting = deque(jobs)
         answers: queue.SimpleQueue[Record | BaseException | None] = queue.SimpleQueue()
 
@@ -152,7 +137,10 @@ class LocalPool:
             threading.Thread(target=serve, args=[worker], daemon=True).start()
         left = sum(map(len, jobs))
         while left:
-            batch = [answers.get(), *(answers.get() for _ in range(answers.qsize()))]
+            batch, deadline = [answers.get()], time.monotonic() + GATHER_SECONDS
+            with suppress(queue.Empty):
+                while len(batch) < left:
+                    batch.append(answers.get(timeout=max(0, deadline - time.monotonic())))
             left -= len(batch)
             yield [answer for answer in batch if isinstance(answer, Record)]
             for error in batch:

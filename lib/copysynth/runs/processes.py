@@ -7,23 +7,40 @@ import signal
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 CGROUPS = Path("/sys/fs/cgroup")
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS", "RAYON_NUM_THREADS"),
+    "1",
+)
+WORKER_ENVIRONMENT = ONE_THREAD | {
+    "THP_MEM_ALLOC_ENABLE": "1",  # large tensors get huge pages, which spares the page faults
+    "NVIDIA_TF32_OVERRIDE": "0",  # or a GPU would round convolutions to 10 bits
+    "HF_HUB_DISABLE_PROGRESS_BARS": "1",
+}
+
+
+class Process(Protocol):
+    pid: int
+
+    def poll(self) -> int | None: ...
+
+    def wait(self) -> int: ...
 
 
 class Tethered:
-    """A process in a group of its own. The group ends on `kill`, or however this process dies."""
+    """A process that leads a group of its own. The group ends on `close`, or however this process dies."""
 
-    def __init__(self, command: Sequence[str], **options: Any) -> None:
-        self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True, **options)
+    def __init__(self, process: Process) -> None:
+        self.process = process
         # The guard's input closes when we die, even by SIGKILL.
         guard = ["/bin/sh", "-c", 'read _; kill -s KILL -- "-$0"', str(self.process.pid)]
         self._guard = subprocess.Popen(
             guard, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
         )
 
-    def kill(self) -> int:
+    def close(self) -> int:
         """The process's exit status, which is its own if it had already ended."""
         if self._guard.returncode is None:
             with contextlib.suppress(ProcessLookupError, PermissionError):
@@ -31,6 +48,10 @@ class Tethered:
             self._guard.kill()
             self._guard.communicate()
         return self.process.wait()
+
+
+def spawn(command: Sequence[str], stdin: int = subprocess.DEVNULL, **options: Any) -> Tethered:
+    return Tethered(subprocess.Popen(command, stdin=stdin, start_new_session=True, **options))
 
 
 def worker_count(memory_gb: float, cgroups: Path = CGROUPS) -> int:

@@ -127,6 +127,13 @@ def serve(parent: Connection, memory_gb: float) -> None:
             parent.send(Stopped(f"{cause}: {error}"))
 
 
+def main() -> None:
+    """The pipe arrives as standard input, which no plug-in or command may then read."""
+    parent = Connection(os.dup(0))
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    serve(parent, float(sys.argv[1]))
+
+
 if __name__ == "__main__":
-    os.set_inheritable(int(sys.argv[1]), False)
-    serve(Connection(int(sys.argv[1])), float(sys.argv[2]))
+    main()

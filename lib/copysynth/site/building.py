@@ -17,6 +17,7 @@ from copysynth.core.locations import BUNDLE, NOTEBOOKS, PACKAGE
 from copysynth.plan.model import FORMAT
 from copysynth.runs.attempt import Attempt, attempting
 from copysynth.runs.cluster import connect, require_same_workers
+from copysynth.runs.launching import Launcher
 from copysynth.runs.locking import locked
 from copysynth.runs.processes import worker_count
 from copysynth.runs.publishing import is_current, publish, published
@@ -30,6 +31,7 @@ LONG_SECONDS = 120
 
 def build_report(
     order: Order,
+    launcher: Launcher,
     jobs: int | None = None,
     only: str | None = None,
     scheduler: str | None = None,
@@ -38,7 +40,7 @@ def build_report(
 ) -> Attempt:
     quarto_command()
     sources = notebook_files(order.study.plan_kind, notebooks or order.study.notebooks)
-    with attempting(order, jobs, only, scheduler, redo) as attempt:
+    with attempting(order, jobs, only, scheduler, redo, launcher) as attempt:
         run, plan = Run(attempt.folder), attempt.draft.plan
         print(
             f"Found {counted(len(plan.recordings), 'recording')} of {plan.speakers_found()}.", file=sys.stderr
@@ -60,18 +62,20 @@ def build_report(
         attempt.live_progress = sys.stderr.isatty()
         attempt.freeze()
         attempt.hand_over()
-        _build(attempt.scratch, sources)
+        _build(attempt.scratch, sources, launcher)
     return attempt
 
 
-def render_run(folder: Path, private: bool | None = None, notebooks: Path | None = None) -> Run:
+def render_run(
+    folder: Path, launcher: Launcher, private: bool | None = None, notebooks: Path | None = None
+) -> Run:
     """The tables and the site from the records alone: no study file, corpus, model or plug-in."""
     require_quarto()
     with locked(folder.absolute()) as scratch:
         run = Run(folder)
         if private is not None:
             run.marker.model_copy(update={"private": private, "format": FORMAT}).write(folder)
-        _build(scratch, notebook_files(run.plan.kind, notebooks))
+        _build(scratch, notebook_files(run.plan.kind, notebooks), launcher)
     return Run(folder)
 
 
@@ -98,7 +102,7 @@ def copy_notebooks(target: Path) -> int:
     return len(files) - 1
 
 
-def _build(scratch: Path, sources: dict[str, Path]) -> None:
+def _build(scratch: Path, sources: dict[str, Path], launcher: Launcher) -> None:
     from copysynth.site.notebooks import read_notebook, run_notebooks
     from copysynth.site.pages import Outputs, outline
 
@@ -112,7 +116,7 @@ def _build(scratch: Path, sources: dict[str, Path]) -> None:
     outlines, outputs = {name: outline(notebook) for name, notebook in notebooks.items()}, {}
     with (
         closing(Renderer(run.plan, menu, outlines, site)) as renderer,
-        closing(run_notebooks(notebooks, scratch)) as executed,
+        closing(run_notebooks(notebooks, scratch, launcher)) as executed,
     ):
         for name, notebook in executed:
             outputs[name] = Outputs(notebook, site, run.is_private)

@@ -1,18 +1,15 @@
-"""An IPython kernel that ends with the command that started it, however that ends."""
+"""An IPython kernel, which may be a copy of a process that has already imported matplotlib."""
 
 import os
-import runpy
-import sys
-import threading
-import time
+
+import matplotlib
+from ipykernel.kernelapp import IPKernelApp
 
 
-def watch(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.05)
-    os._exit(1)
+def main() -> None:
+    matplotlib.use(os.environ.setdefault("MPLBACKEND", "module://matplotlib_inline.backend_inline"))
+    IPKernelApp.launch_instance()
 
 
 if __name__ == "__main__":
-    threading.Thread(target=watch, args=[int(sys.argv.pop(1))], daemon=True).start()
-    runpy.run_module("ipykernel_launcher", run_name="__main__")
+    main()

@@ -1,7 +1,6 @@
 """Running a study's notebooks with papermill, in order, on two kernels of this Python that take turns."""
 
 import logging
-import os
 import sys
 import threading
 from collections import deque
@@ -19,12 +18,16 @@ import jupytext
 import papermill
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_client.provisioning import LocalProvisioner
 from jupyter_core.utils import run_sync
 from nbclient.exceptions import DeadKernelError
 from nbformat import v4
 
 from copysynth.core.errors import InputError, Stopped
 from copysynth.core.files import read_text
+from copysynth.runs.forkserver import Program
+from copysynth.runs.launching import KERNEL, Launcher
+from copysynth.runs.processes import Tethered
 from copysynth.site import HANDOFF
 
 METADATA = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
@@ -35,21 +38,35 @@ KERNEL_OPTIONS = [
     "--InteractiveShell.xmode=Plain",
     "--InteractiveShellApp.ignore_cwd=True",
     "--HistoryManager.enabled=False",
+    "--IPKernelApp.parent_handle=0",  # it is tethered instead
 ]
+
+
+class Provisioner(LocalProvisioner):
+    """Starts the kernel as workers are started, so that it ends with the command, however that ends."""
+
+    launcher: Launcher
+    child: Tethered | None = None
+
+    async def launch_kernel(self, cmd: list[str], **options: Any) -> Any:
+        self.child = self.launcher.start(Program(cmd[0], cmd[1:], options["env"]))
+        self.process = self.child.process  # type: ignore[assignment]
+        return self.connection_info
 
 
 class Kernel(AsyncKernelManager):
     """It needs no installed kernel spec, and keeps hold of the client that papermill opens."""
 
-    @property
-    def worked(self) -> Path:
-        return Path(self.connection_file).with_suffix(".worked")
+    def __init__(self, connection_file: Path, launcher: Launcher) -> None:
+        super().__init__(connection_file=str(connection_file))
+        self.worked = connection_file.with_suffix(".worked")
+        self.provisioner = self.own = Provisioner(kernel_spec=self.kernel_spec, parent=self)
+        self.own.launcher = launcher
 
     @property
     def kernel_spec(self) -> KernelSpec:
-        command = [sys.executable, "-P", "-m", "copysynth.site.kernel", str(os.getpid())]
         return KernelSpec(
-            argv=[*command, "-f", "{connection_file}", *KERNEL_OPTIONS],
+            argv=[KERNEL, "-f", "{connection_file}", *KERNEL_OPTIONS],
             language="python",
             env={HANDOFF: str(self.worked).replace("$", "$$")},
         )
@@ -62,15 +79,16 @@ class Kernel(AsyncKernelManager):
         run_sync(self.last_client.execute_interactive)("%reset -sf", silent=True)
 
     def kill(self) -> None:
-        if process := getattr(self.provisioner, "process", None):
-            process.kill()
-            process.wait()
+        if self.own.child:
+            self.own.child.close()
 
 
-def run_notebooks(notebooks: dict[str, Any], scratch: Path) -> Generator[tuple[str, Any], None, None]:
+def run_notebooks(
+    notebooks: dict[str, Any], scratch: Path, launcher: Launcher
+) -> Generator[tuple[str, Any], None, None]:
     """Each executed notebook, with its name, as soon as it has run."""
     logging.getLogger("papermill").disabled = True
-    kernels = [Kernel(connection_file=str(scratch / f"kernel{number}.json")) for number in range(2)]
+    kernels = [Kernel(scratch / f"kernel{number}.json", launcher) for number in range(2)]
     results: dict[str, Future[Any]] = {name: Future() for name in notebooks}
     waiting, turn = deque(notebooks), threading.Lock()
 

@@ -19,7 +19,7 @@ from copysynth.core.files import read_text, write_atomically
 from copysynth.core.hashing import identify
 from copysynth.core.locations import BUNDLE, cache_folder
 from copysynth.plan.model import Plan
-from copysynth.runs.processes import Tethered
+from copysynth.runs.processes import Tethered, spawn
 
 if TYPE_CHECKING:  # it loads mistune, which a run with nothing to do never needs
     from copysynth.site.pages import Outputs
@@ -82,9 +82,7 @@ class Renderer:
         self._quarto: Tethered | None = None
         if not (self._kept and self._kept.is_file()):
             with (self._project / "log").open("wb") as log:
-                self._quarto = Tethered(
-                    [*quarto_command(), "render"], cwd=self._project, stdout=log, stderr=log
-                )
+                self._quarto = spawn([*quarto_command(), "render"], cwd=self._project, stdout=log, stderr=log)
 
     def _rendered(self) -> list[str]:
         if not self._quarto:
@@ -129,7 +127,7 @@ class Renderer:
 
     def close(self) -> None:
         if self._quarto:
-            self._quarto.kill()
+            self._quarto.close()
         self._temporary.cleanup()
 
 
