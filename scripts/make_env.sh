@@ -19,7 +19,8 @@ tool=$(command -v micromamba || command -v mamba || command -v conda) || {
 echo "Building the environment in .conda/ (a few minutes, once)." >&2
 rm -rf "$prefix"
 # pyllsm2 calls functions that it never declares, which GCC 14 and Clang 16 refuse by default.
-CFLAGS="-O2 -Wno-error=implicit-function-declaration" PATH="$prefix/bin:$PATH" PYTHONNOUSERSITE=1 \
+# With -O3, PESQ gives the same values in two thirds of the time.
+CFLAGS="-O3 -Wno-error=implicit-function-declaration" PATH="$prefix/bin:$PATH" PYTHONNOUSERSITE=1 \
     "$tool" env create --yes --quiet --prefix "$prefix" --file environment.yml
 "$prefix/bin/python" -s -m pip install --quiet --no-deps --editable .
 # Written last, so that an interrupted build is never taken for a finished one.

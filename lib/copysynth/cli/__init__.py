@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs, so that `--help` is instant."""
 
+import atexit
+import gc
 import io
 import json
 import signal
@@ -73,24 +75,16 @@ def score(
 ) -> None:
     """Score folders of outputs against their originals, and print the table."""
     launcher = context.with_resource(preloading(FOR_WORKERS))
-    from copysynth.cli import scoring
-    from copysynth.core.files import write_atomically
-    from copysynth.results.export import csv_text
+    from copysynth.cli.scoring import score_folders
     from copysynth.study.folders import folders_order
 
     order = folders_order(reference, outputs, metrics, delay_ms, baseline, out)
     if fail_if_worse and (not baseline or len(order.study.systems) < 2):
         raise InputError("--fail-if-worse needs a --baseline, and other outputs to compare with it")
-    if csv and (csv.is_dir() or csv.resolve() in (reference.resolve(), order.study.corpus.root.resolve())):
-        raise InputError(f"--csv must name a file of its own, not {csv}")
-    with scoring.scored(order, jobs, launcher) as tables:
-        print(scoring.as_json(tables) if as_json else "\n".join(scoring.as_lines(tables)), flush=True)
-        if csv:
-            write_atomically(csv, csv_text(tables.scores).encode())
-        if fail_if_worse and (objections := scoring.objections(tables)):
-            _leave("\n  ".join(["the check failed:", *objections]), FAULT)
-        status = 0 if tables.run.is_complete else INCOMPLETE
-    raise typer.Exit(status)
+    is_complete, objections = score_folders(order, jobs, launcher, csv, as_json, fail_if_worse)
+    if objections:
+        _leave("\n  ".join(["the check failed:", *objections]), FAULT)
+    raise typer.Exit(0 if is_complete else INCOMPLETE)
 
 
 @app.command()
@@ -356,6 +350,8 @@ def score_alignments(
 def main() -> None:
     cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")  # as stderr does
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gc.set_threshold(50_000)  # a command mostly imports and builds, so frequent collections find nothing
+    atexit.register(gc.freeze)  # nor does the last one, which takes a fifth of a second
     try:
         app()
     except InputError as error:

@@ -1,5 +1,6 @@
 """The training losses that papers also report as distances: M-STFT and the mel distance."""
 
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,6 +14,7 @@ RESOLUTIONS = ((1024, 120, 600), (2048, 240, 1200), (512, 50, 240))
 #: Window and number of bands.
 MEL_SCALES = ((2048, 150), (512, 80))
 SHORTEST_SAMPLES = 1025
+SAMPLES_IN_CACHE = 2**17
 
 
 class Mstft(PaperMetric):
@@ -30,14 +32,18 @@ class Mstft(PaperMetric):
 
     def prepare(self, original: np.ndarray, rate: int, text: str | None) -> Any:
         _require_length(original)
-        spectra = (np.maximum(magnitudes(original, *each), 1e-4) for each in RESOLUTIONS)
-        return [(spectrum, np.linalg.norm(spectrum)) for spectrum in spectra]
+        spectra = ([np.maximum(block, 1e-4) for block in magnitudes(original, *each)] for each in RESOLUTIONS)
+        return [(blocks, sum(float(np.vdot(block, block)) for block in blocks)) for blocks in spectra]
 
     def score(self, reference: Any, output: np.ndarray, rate: int, edit: float) -> float:
         total = 0.0
-        for (theirs, norm), resolution in zip(reference, RESOLUTIONS, strict=True):
-            ours = np.maximum(magnitudes(output, *resolution), 1e-4)
-            total += float(np.linalg.norm(theirs - ours) / norm + np.abs(np.log(ours / theirs)).mean())
+        for (blocks, energy), resolution in zip(reference, RESOLUTIONS, strict=True):
+            squares = logs = 0.0
+            for theirs, block in zip(blocks, magnitudes(output, *resolution), strict=True):
+                ours = np.maximum(block, 1e-4)
+                squares += float(np.vdot(error := ours - theirs, error))
+                logs += float(np.abs(np.log(ours / theirs)).sum())
+            total += (squares / energy) ** 0.5 + logs / sum(block.size for block in blocks)
         return total / len(RESOLUTIONS)
 
 
@@ -57,7 +63,7 @@ class MelDistance(PaperMetric):
     def prepare(self, original: np.ndarray, rate: int, text: str | None) -> Any:
         _require_length(original)
         return [
-            mel_filters(rate, size, bands) @ magnitudes(original, size, size // 4, size).T
+            mel_filters(rate, size, bands) @ np.vstack([*magnitudes(original, size, size // 4, size)]).T
             for size, bands in MEL_SCALES
         ]
 
@@ -71,13 +77,17 @@ class MelDistance(PaperMetric):
         )
 
 
-def magnitudes(audio: np.ndarray, fft: int, hop: int, window: int) -> np.ndarray:
-    """Frames by bins, as the magnitude of `torch.stft` with a Hann window, in float32."""
-    from scipy.fft import rfft
-
+def magnitudes(audio: np.ndarray, fft: int, hop: int, window: int) -> Iterator[np.ndarray]:
+    """Blocks of frames by bins, as the magnitude of `torch.stft` with a Hann window, in float32."""
     padded = np.pad(audio.astype(np.float32), window // 2, "reflect")
     frames = np.lib.stride_tricks.sliding_window_view(padded, window)[::hop]
-    return np.abs(rfft(frames * np.hanning(window + 1)[:-1].astype(np.float32), fft))
+    # NumPy stays in float32 only when it scales the result, so the window makes up for that.
+    hann = fft * np.hanning(window + 1)[:-1].astype(np.float32)
+    buffer = np.zeros((SAMPLES_IN_CACHE // fft, fft), np.float32)
+    for start in range(0, len(frames), len(buffer)):
+        block = frames[start : start + len(buffer)]
+        np.multiply(block, hann, out=buffer[: len(block), :window])
+        yield np.abs(np.fft.rfft(buffer[: len(block)], norm="forward"))
 
 
 def _require_length(audio: np.ndarray) -> None:
