@@ -15,7 +15,7 @@ import yaml
 from scipy.signal import resample_poly
 
 from benchmarks.makers import makers_model, makers_score
-from benchmarks.measuring import clip, side_by_side, write_study
+from benchmarks.measuring import clip, seconds_of, side_by_side, write_study
 from copysynth.core.locations import STUDIES
 from copysynth.metrics import UtmosV2
 from copysynth.metrics.ecapa import ecapa_network
@@ -78,9 +78,25 @@ def utmosv2(folder: Path) -> Iterator[str]:
                     f"a clip, against the makers' code {name}: {side_by_side(makers, own, 5)}; "
                     f"scores within {difference:.0e}"
                 )
+        yield _waiting(ours, _arithmetic, weights, audio)
 
 
-def _waiting(pool: ProcessPoolExecutor, *call: Any) -> float:
+def _arithmetic(weights: Path, audio: np.ndarray) -> str:
+    """How long the makers' multiplications would take at this core's best speed, with nothing else to do."""
+    import torch
+    from torch.utils.flop_counter import FlopCounterMode
+
+    from copysynth.components.torch_runtime import PackedLinear
+
+    with FlopCounterMode(display=False) as counter:
+        _makers_clip(weights, audio)
+    layer, rows = torch.nn.Linear(1024, 1024).requires_grad_(False), torch.randn(1024, 1024)
+    fastest = min(seconds_of(partial(each, rows)) for each in [layer, PackedLinear(layer)] * 20)
+    needed, best = counter.get_total_flops() / 1e9, 2 * 1024**3 / fastest / 1e9
+    return f"the network is {needed:.0f} GFLOP: {needed / best:.2f} s at this core's best, {best:.0f} GFLOP/s"
+
+
+def _waiting(pool: ProcessPoolExecutor, *call: Any) -> Any:
     return pool.submit(*call).result()
 
 

@@ -19,6 +19,7 @@ from copysynth.metrics import Ecapa, Scoreq, UtmosV2
 from copysynth.metrics.ecapa import ecapa_network
 from copysynth.metrics.utmosv2_inputs import draw_inputs
 from copysynth.metrics.utmosv2_network import OLD_WEIGHT_NORM, load_network
+from copysynth.metrics.utmosv2_winograd import WinogradBlock
 from copysynth.results.selecting import select
 from tests.support import SHARED, needs_shared, serving, speech, work_of, write_audio
 
@@ -130,3 +131,17 @@ def test_the_vctk_study_measures_28_keys_a_recording_as_its_models_arrive(desk, 
     assert (tables.run.coverage(), len(work_of(tables, 2))) == ({"measured": 28}, 25)
     assert all("not the published checkpoint" in tables.measures[name].label for name in weights)
     assert sorted(select(tables.summary, metric="utmosv2", edit=3)["rank"]) == [1, 2, 3]
+
+
+@pytest.mark.parametrize(("channels", "side"), [(3, 4), (8, 20), (48, 64)])
+def test_a_winograd_block_computes_what_timms_block_does(channels, side):
+    from timm.models._efficientnet_blocks import EdgeResidual
+
+    torch.manual_seed(side)
+    block, image = (
+        EdgeResidual(channels, channels, exp_ratio=4, act_layer=torch.nn.SiLU),
+        torch.randn(1, channels, side, side),
+    )
+    block.requires_grad_(False)(image + 1)  # so that the batch norms have something to fold
+    expected = block.eval()(image)
+    assert (WinogradBlock(block)(image) - expected).abs().max() < 1e-5 * expected.abs().max()

@@ -9,6 +9,7 @@ from torch import nn
 from transformers import Wav2Vec2Config, Wav2Vec2Model
 
 from copysynth.components.torch_runtime import load_weights, pack_conv1d, pack_efficientnet, pack_linear
+from copysynth.metrics.utmosv2_winograd import use_winograd
 
 DOMAINS = 10
 WAVE_WIDTH, IMAGE_WIDTH = 768, 2 * 1280
@@ -84,6 +85,8 @@ def load_network(path: Path, device: str) -> Network:
         encoder = network.ssl.encoder["model"]
         pack_linear(encoder)
         pack_conv1d(encoder.feature_extractor.conv_layers[1:])
+        for backbone in network.spec_long.backbones:
+            use_winograd(backbone)
         pack_efficientnet(network.spec_long.backbones)
     return network
 
