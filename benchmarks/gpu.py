@@ -38,7 +38,8 @@ def _crepe(weights: Path, device: str) -> Callable[[], Any]:
 
 
 def _codec(folder: Path, device: str) -> Callable[[], Any]:
-    codec, audio = NeuralCodec(model=str(folder), codebooks=8, device=device), _speech(24_000)
+    codec = NeuralCodec(model=str(folder), codebooks=8, device=device)
+    audio = _speech(24_000)
     codec.bind(codec.gather(None))
     return lambda: codec.synthesize(codec.analyze(audio, 24_000), 24_000, 0)[0]
 

@@ -90,7 +90,8 @@ def _arithmetic(weights: Path, audio: np.ndarray) -> str:
 
     with FlopCounterMode(display=False) as counter:
         _makers_clip(weights, audio)
-    layer, rows = torch.nn.Linear(1024, 1024).requires_grad_(False), torch.randn(1024, 1024)
+    layer = torch.nn.Linear(1024, 1024).requires_grad_(False)
+    rows = torch.randn(1024, 1024)
     fastest = min(seconds_of(partial(each, rows)) for each in [layer, PackedLinear(layer)] * 20)
     needed, best = counter.get_total_flops() / 1e9, 2 * 1024**3 / fastest / 1e9
     return f"the network is {needed:.0f} GFLOP: {needed / best:.2f} s at this core's best, {best:.0f} GFLOP/s"
@@ -106,7 +107,9 @@ def _embedders(ecapa: Path, scoreq: Path) -> dict[str, Any]:
     import torch
     from speechbrain.lobes.features import Fbank
 
-    network, filter_bank, options = ecapa_network().eval(), Fbank(n_mels=80), onnxruntime.SessionOptions()
+    network = ecapa_network().eval()
+    filter_bank = Fbank(n_mels=80)
+    options = onnxruntime.SessionOptions()
     network.load_state_dict(torch.load(ecapa))
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(scoreq, options)
@@ -129,7 +132,8 @@ def _plain_score(
 
     if key.metric == "utmosv2":
         return _makers_clip(weights["utmosv2"], resample_poly(output, 24_000, rate))
-    x, y = resample_poly(original, 1, 3), resample_poly(output.astype(float), 16_000, rate)
+    x = resample_poly(original, 1, 3)
+    y = resample_poly(output.astype(float), 16_000, rate)
     x, y = (x[: len(y)], y[: len(x)]) if key.span == "common" else (x, y)
     if key.metric == "estoi":
         return stoi(x, y, 16_000, extended=True)
@@ -171,7 +175,8 @@ def recording(folder: Path) -> Iterator[str]:
             scoring.work("score")
 
     for tuned, name in SETTINGS.items():
-        ratio, states = side_by_side(partial(plain, tuned), ours, 1), Run(folder / "run0").states
+        ratio = side_by_side(partial(plain, tuned), ours, 1)
+        states = Run(folder / "run0").states
         difference = max(
             abs(states[key].record.read(dict)["scores"][""] - value) for key, value in scores.items()
         )

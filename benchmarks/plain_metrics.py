@@ -89,7 +89,8 @@ def _track(audio: np.ndarray, rate: int) -> tuple[np.ndarray, np.ndarray]:
 
     torchcrepe.convert.dither = lambda cents: cents
     signal = resampled(audio, rate, 22_050)
-    frames, padded = signal.shape[1] // 256, pad(resampler(22_050, 16_000)(signal), (419, 419), "reflect")
+    frames = signal.shape[1] // 256
+    padded = pad(resampler(22_050, 16_000)(signal), (419, 419), "reflect")
     pitch, periodicity = torchcrepe.predict(
         padded, 16_000, 185, 50, 550, return_periodicity=True, batch_size=1024, pad=False
     )
@@ -101,7 +102,8 @@ def _track(audio: np.ndarray, rate: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def score_pair(original: Path, folder: Path, metrics: list[str]) -> dict[str, Any]:
-    (reference, rate), (output, _) = soundfile.read(original), soundfile.read(folder / original.name)
+    reference, rate = soundfile.read(original)
+    output, _ = soundfile.read(folder / original.name)
     values = {
         name: value
         for metric in metrics

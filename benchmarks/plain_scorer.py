@@ -88,10 +88,8 @@ def score(pairs: list[tuple[Transcription, Transcription]]) -> dict[str, tuple[f
         partners = match(gold, hypothesis)
         matched = {g: h for g, h in partners.items() if gold[g][0] == hypothesis[h][0]}
         alike = {g: h for g, h in partners.items() if MANNER_OF[gold[g][0]] == MANNER_OF[hypothesis[h][0]]}
-        (n_gold, eligible), (n_hyp, others) = (
-            boundaries(gold, set(matched)),
-            boundaries(hypothesis, set(matched.values())),
-        )
+        n_gold, eligible = boundaries(gold, set(matched))
+        n_hyp, others = boundaries(hypothesis, set(matched.values()))
         plain = [{start for _, start, _ in units[1:]} for units in (gold, hypothesis)]
         errors.append(timing_errors(gold, hypothesis, alike))
         exact = timing_errors(gold, hypothesis, matched)
@@ -108,7 +106,8 @@ def score(pairs: list[tuple[Transcription, Transcription]]) -> dict[str, tuple[f
                 "timing_exact_labels.mae_ms": (sum(exact), len(exact)),
             }
         )
-    draws, figures = np.random.default_rng(20240607).integers(0, len(pairs), (1000, len(pairs))), {}
+    draws = np.random.default_rng(20240607).integers(0, len(pairs), (1000, len(pairs)))
+    figures = {}
     for name in counts[0]:
         part, whole = np.array([each[name] for each in counts]).T
         figures[name] = (

@@ -24,7 +24,8 @@ def write_standins(folder: Path) -> dict[str, Path]:
 
 
 def _utmosv2(path: Path) -> None:
-    model, speech = makers_model(), read_sound(STUDIES / "demo-corpus" / "cori" / "cori_1.flac", 6)
+    model = makers_model()
+    speech = read_sound(STUDIES / "demo-corpus" / "cori" / "cori_1.flac", 6)
     images = draw_inputs(to_model_rate(speech.audio, speech.rate), np.random.RandomState(0))[1]
     for name, backbones in model.named_modules():
         for index, backbone in enumerate(backbones if name.endswith("backbones") else ()):

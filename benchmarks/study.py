@@ -35,7 +35,8 @@ def slowest_page(site: Path) -> str:
 
 
 def sample_study(folder: Path) -> Iterator[str]:
-    settings, out = yaml.safe_load((STUDIES / "demo.yml").read_text()), folder / "run"
+    settings = yaml.safe_load((STUDIES / "demo.yml").read_text())
+    out = folder / "run"
     settings["corpus"] = {"kind": "csv", "path": str(CORPUS / "recordings.csv")}
 
     def report() -> float:

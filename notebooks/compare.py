@@ -228,17 +228,15 @@ if len(beside):
 # ## Methods, for a paper
 
 # %%
-made, used = (
-    run.outputs.query("status == 'measured'"),
-    about.loc[summary.query("measured > 0")["metric"].unique()],
-)
-edits, moved = made["edit"].unique(), made.query("delay_ms != 0")["system"].unique()
-pooled, resampled = used.query("pooling != 'mean'")["label"], set(summary["resampled"]) - {""}
+made = run.outputs.query("status == 'measured'")
+used = about.loc[summary.query("measured > 0")["metric"].unique()]
+edits = made["edit"].unique()
+moved = made.query("delay_ms != 0")["system"].unique()
+pooled = used.query("pooling != 'mean'")["label"]
+resampled = set(summary["resampled"]) - {""}
 narrow = (run.recordings["source_rate"] < plan.rate).any() and plan.format > 1
-coverage, version = (
-    run.stored.coverage(),
-    run.stored.attempts()[-1].environment.get("packages", {}).get("copysynth", ""),
-)
+coverage = run.stored.coverage()
+version = run.stored.attempts()[-1].environment.get("packages", {}).get("copysynth", "")
 say(
     f"With copysynth {version} we compared {series(plan.systems, 100)} on {run.corpus_phrase}"
     + (", all synthetic speech." if plan.corpus.synthetic else "."),

@@ -98,7 +98,8 @@ for name, measure in about.iterrows():
         ax.set(title=measure["label"], xlabel=facts)
         plt.show()
 
-    digits, rows = digits_for(rows["mean"]), rows.set_index(["edit", "span", "system"])
+    digits = digits_for(rows["mean"])
+    rows = rows.set_index(["edit", "span", "system"])
     reasons = own.query("status != 'measured'").groupby(["edit", "span", "system"])["reason"].first()
     unranked = rows["unranked"].where((measure["better"] != "none") & (rows["flag"] == ""), rows["flag"])
     shown = pd.DataFrame(

@@ -49,7 +49,8 @@ elif part.kind in vocoders:
     original = example.original
     start = max(0, np.abs(original.audio).argmax() - original.rate // 2)
     features = analyze(system, Sound(original.audio[start:][: original.rate], original.rate)).features
-    seconds, top_khz = len(features["f0"]) * system.hop_ms / 1000, (system.rate or original.rate) / 2000
+    seconds = len(features["f0"]) * system.hop_ms / 1000
+    top_khz = (system.rate or original.rate) / 2000
     say(f"{example.system} describes each {system.hop_ms:g} ms by a pitch (F0) and a spectral envelope.")
 
     figure, (left, right) = plt.subplots(1, 2, figsize=(7.5, 2.4))

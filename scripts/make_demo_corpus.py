@@ -53,7 +53,8 @@ def main() -> None:
             audio = np.pad(0.5 * audio / np.abs(audio).max(), rate // 8)
             audio += 1e-4 * random.standard_normal(len(audio))  # a room is never digitally silent
             if name != WITHOUT_HIGH_BAND:
-                audio, rate = with_high_band(signal.resample_poly(audio, RATE, rate), random), RATE
+                audio = with_high_band(signal.resample_poly(audio, RATE, rate), random)
+                rate = RATE
             path = f"{name}/{name}_{number}.flac"
             soundfile.write(FOLDER / path, audio, rate, "PCM_16")
             rows.append((path, name, text))

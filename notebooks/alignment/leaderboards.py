@@ -33,7 +33,8 @@ from copysynth.results.intervals import METHOD
 from copysynth.site.session import open_study
 
 run = open_study(study, corpus, out, export=True, default="alignment-demo")
-plan, figures = run.plan, run.alignment.sort_values(["track", "tier"], ascending=[True, False], kind="stable")
+plan = run.plan
+figures = run.alignment.sort_values(["track", "tier"], ascending=[True, False], kind="stable")
 COUNTS = (".n", ".n_gold", ".n_hyp", ".hits", ".matched", ".sub", ".del", ".ins")
 labels = {NOISY: "mean of the four"}
 note(about_intervals(run.summary))
@@ -65,7 +66,8 @@ def board(rows, measure, title):
 
 # %%
 for (track, tier), rows in figures.groupby(["track", "tier"], sort=False):
-    title, first = f"{tier.capitalize()}s, {TRACKS[track]}", rows["condition"].iloc[0]
+    title = f"{tier.capitalize()}s, {TRACKS[track]}"
+    first = rows["condition"].iloc[0]
     heading(title)
     for name, measure in HEADLINES.items():
         display(board(rows.query("measure == @name"), measure, title))
@@ -91,7 +93,8 @@ for (track, tier), rows in figures.groupby(["track", "tier"], sort=False):
     )
     if len(pairs):
         wide = pairs.pivot(index="pair", columns="condition").reindex(pairs["pair"].unique())
-        shown, about = wide["difference"][pairs["condition"].unique()], "Higher favours the first of a pair."
+        shown = wide["difference"][pairs["condition"].unique()]
+        about = "Higher favours the first of a pair."
         display(
             table(
                 shown,
@@ -158,7 +161,8 @@ table(run.gates, "Gates")
 
 # %%
 generated = [name for name, part in plan.conditions.items() if part.declared.generated]
-resampled, coverage = set(run.summary["resampled"]) - {""}, run.stored.coverage()
+resampled = set(run.summary["resampled"]) - {""}
+coverage = run.stored.coverage()
 version = run.stored.attempts()[-1].environment.get("packages", {}).get("copysynth", "")
 say(
     f"With copysynth {version} we compared {series(plan.systems, 100)} on {run.corpus_phrase}"

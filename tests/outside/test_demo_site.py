@@ -217,10 +217,8 @@ def test_a_region_loops_and_zooms_and_no_energy_is_drawn_above_a_clips_range(dem
     with browsing(demo / "site") as page:
         page.visit("listen.html#system=apron24&edit=unedited")
         player = page.locator(".cs-player").first
-        box, seconds = (
-            player.locator(".cs-stage").bounding_box(),
-            float(player.get_by_label("Position").get_attribute("max")),
-        )
+        box = player.locator(".cs-stage").bounding_box()
+        seconds = float(player.get_by_label("Position").get_attribute("max"))
         page.mouse.move(box["x"] + box["width"] / 4, box["y"] + 50)
         page.mouse.down()
         page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 50)

@@ -138,10 +138,8 @@ def test_a_winograd_block_computes_what_timms_block_does(channels, side):
     from timm.models._efficientnet_blocks import EdgeResidual
 
     torch.manual_seed(side)
-    block, image = (
-        EdgeResidual(channels, channels, exp_ratio=4, act_layer=torch.nn.SiLU),
-        torch.randn(1, channels, side, side),
-    )
+    block = EdgeResidual(channels, channels, exp_ratio=4, act_layer=torch.nn.SiLU)
+    image = torch.randn(1, channels, side, side)
     block.requires_grad_(False)(image + 1)  # so that the batch norms have something to fold
     expected = block.eval()(image)
     assert (WinogradBlock(block)(image) - expected).abs().max() < 1e-5 * expected.abs().max()

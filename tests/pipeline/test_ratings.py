@@ -75,10 +75,8 @@ def test_refusals(desk, rows, cause):
 
 
 def test_ratings_stay_with_the_audio_that_was_rated(desk):
-    text, systems = (
-        HEADER + "a,r0,mine,70\na,r1,mine,50\na,r0,mnie,20\n",
-        {"mine": {"kind": "folder", "path": "mine"}},
-    )
+    text = HEADER + "a,r0,mine,70\na,r1,mine,50\na,r0,mnie,20\n"
+    systems = {"mine": {"kind": "folder", "path": "mine"}}
     for number in range(2):
         write_audio(desk.folder / f"mine/r{number}.wav", 0.5 * speech(number))
     assert "did you mean 'mine'" in rated(desk.record(2), text, systems=systems).rating_notices[0]

@@ -103,10 +103,8 @@ def test_redo_makes_one_system_afresh_once_and_reuse_is_named(desk):
 
 @pytest.mark.parametrize("fault", ["unsteady", "broken"])
 def test_finished_scores_stand_when_a_pruned_waveform_cannot_be_made_again(tmp_path, fault):
-    desk, systems = (
-        Desk(tmp_path).record(),
-        {"mine": plugin("Unsteady" if fault == "unsteady" else "Vocoder")},
-    )
+    desk = Desk(tmp_path).record()
+    systems = {"mine": plugin("Unsteady" if fault == "unsteady" else "Vocoder")}
     before = desk.study(systems=systems, examples=[]).run().scores
     prune(desk.out)
     if fault == "broken":

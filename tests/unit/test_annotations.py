@@ -61,10 +61,8 @@ def test_several_speakers_tiers(tmp_path):
 
 
 def test_sampa_keeps_its_capitals_apart():
-    labels, phones = (
-        'S s T t D d "i: I @ { N tS eI @U 3: r\\ n= t_h <p:>',
-        "sh s th t dh d iy ih ah ae ng ch ey ow er r n t sil",
-    )
+    labels = 'S s T t D d "i: I @ { N tS eI @U 3: r\\ n= t_h <p:>'
+    phones = "sh s th t dh d iy ih ah ae ng ch ey ow er r n t sil"
     assert [fold(respell(label, "sampa"), "sampa") for label in labels.split()] == phones.split()
 
 

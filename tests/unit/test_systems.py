@@ -72,10 +72,8 @@ def test_estoi_scores_exact_zeros_and_leaves_the_global_generator_alone():
 
 def test_estoi_over_speech_is_deaf_to_a_pauses_rumble():
     rumble = np.pad(np.random.default_rng(0).standard_normal(16_000) * 0.004, (19_200, 0))
-    original, output = (
-        fit_length(speech(), 35_200) + rumble,
-        fit_length(speech(), 35_200) + np.roll(rumble, 400),
-    )
+    original = fit_length(speech(), 35_200) + rumble
+    output = fit_length(speech(), 35_200) + np.roll(rumble, 400)
     whole, spoken = (
         m.score(m.prepare(original, 16_000, None), output, 16_000, 0) for m in (Estoi(), SpeechEstoi())
     )

@@ -45,10 +45,8 @@ def timing_errors(
     scored = ((left < 0) | admitted[left]) & ((right < 0) | admitted[right])
     has_left = left[scored] >= 0
     unit = np.where(has_left, left[scored], right[scored])
-    ends, starts = (
-        hypothesis.end[partners[unit]] - gold.end[unit],
-        hypothesis.start[partners[unit]] - gold.start[unit],
-    )
+    ends = hypothesis.end[partners[unit]] - gold.end[unit]
+    starts = hypothesis.start[partners[unit]] - gold.start[unit]
     return Errors(np.where(has_left, ends, starts), unit)
 
 
@@ -81,7 +79,8 @@ def hits(gold: Times, hypothesis: Times, utterances: int) -> np.ndarray:
     order = np.argsort(_keys(gold.utterance[golds], distances), kind="stable")
     order = order[distances[order] <= TOLERANCE + NANOSECOND]
     golds, others = golds[order], others[order]
-    gold_taken, other_taken = np.zeros(len(gold_keys), bool), np.zeros(len(hypothesis_keys), bool)
+    gold_taken = np.zeros(len(gold_keys), bool)
+    other_taken = np.zeros(len(hypothesis_keys), bool)
     # A pair that is the first choice of both its ends is one that the greedy order would make.
     while len(golds):
         mutual = _is_first_mention(golds, len(gold_taken)) & _is_first_mention(others, len(other_taken))

@@ -61,7 +61,8 @@ class Degradation(Component):
         """By the recording's content, so that the choice depends on no other recording."""
         if self.kind == "clean":
             return []
-        random, padded = generator(self.seed, self.kind, master), samples + 2 * mixing.PAD
+        random = generator(self.seed, self.kind, master)
+        padded = samples + 2 * mixing.PAD
         if self.kind != "noise":
             count = random.integers(3, 8) if self.kind == "babble" else 1
             return [

@@ -68,7 +68,8 @@ class Ctc(HubModel, Aligner):
         return self._align(audio, words, is_whole=False).words or []
 
     def _align(self, audio: np.ndarray, words: list[str], is_whole: bool) -> Transcription:
-        vocabulary, (blank, delimiter) = self.loaded[1].get_vocab(), self._special_tokens()
+        vocabulary = self.loaded[1].get_vocab()
+        blank, delimiter = self._special_tokens()
         targets: list[int] = []
         spans = []
         for word in words:
@@ -102,10 +103,8 @@ class Ctc(HubModel, Aligner):
     def recognise(self, audio: np.ndarray) -> Transcription:
         tokenizer = self.loaded[1]
         log_probabilities, step = self.emissions(audio)
-        delimiter, silent = (
-            getattr(tokenizer, "word_delimiter_token", None),
-            {*tokenizer.all_special_tokens, "<blank>"},
-        )
+        delimiter = getattr(tokenizer, "word_delimiter_token", None)
+        silent = {*tokenizer.all_special_tokens, "<blank>"}
         words: list[Interval] = []
         frame, in_word = 0, False
         for token, run in groupby(tokenizer.convert_ids_to_tokens(log_probabilities.argmax(1).tolist())):

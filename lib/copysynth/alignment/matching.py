@@ -18,7 +18,8 @@ def match(gold: Units, hypothesis: Units) -> np.ndarray:
         raise InputError(
             f"an utterance has {sizes.max():,} units in one tier, over the limit of {MOST_UNITS:,}"
         )
-    gold_starts, hypothesis_starts = np.cumsum(rows) - rows, np.cumsum(columns) - columns
+    gold_starts = np.cumsum(rows) - rows
+    hypothesis_starts = np.cumsum(columns) - columns
     partners = np.full(len(gold.code), -1)
     waiting = np.argsort(-sizes)
     waiting = waiting[np.minimum(rows, columns)[waiting] > 0]

@@ -43,7 +43,8 @@ def spoken(token: str) -> list[str]:
         sign, whole, fraction, ending = number.groups("")
         value = int(whole.replace(",", ""))
         if sign and ending in ("", "%"):
-            unit, cents = CURRENCIES[sign] + "s" * (value != 1), fraction if len(fraction) == 2 else ""
+            unit = CURRENCIES[sign] + "s" * (value != 1)
+            cents = fraction if len(fraction) == 2 else ""
             if cents or not fraction:
                 return f" {num2words(value)} {unit} {num2words(int(cents)) if cents.strip('0') else ''} "
         is_year = len(whole) == 4 and 1100 <= value < 2100 and not fraction and ending in ("", "s")

@@ -54,7 +54,8 @@ def _blocks(rate: int, to_rate: int, design: Design) -> tuple[int, int, list[tup
     lead = half // up + 1
     width, blocks = OUTPUTS_AT_ONCE * down // up + 2 * lead + 2, []
     for first in range(0, up * repeats, OUTPUTS_AT_ONCE):
-        outputs, start = np.arange(first, min(first + OUTPUTS_AT_ONCE, up * repeats)), first * down // up
+        outputs = np.arange(first, min(first + OUTPUTS_AT_ONCE, up * repeats))
+        start = first * down // up
         inputs = start - lead + np.arange(width)[:, None]
         blocks.append((start, taps.take(half + outputs * down - inputs * up, mode="clip")))
     return lead, down * repeats, blocks

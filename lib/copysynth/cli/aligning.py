@@ -112,10 +112,8 @@ def export_alignments(run: Run, folder: Path) -> int:
             ).transcription
     sounds = {(key.condition, key.recording): key for key in run.keys("condition")}
     for (condition, name), systems in found.items():
-        recording, path = (
-            run.recordings[name],
-            folder / condition.replace("/", "_").strip(".") / f"{name}.TextGrid",
-        )
+        recording = run.recordings[name]
+        path = folder / condition.replace("/", "_").strip(".") / f"{name}.TextGrid"
         sides = [("gold", recording.gold or Transcription()), *systems.items()]
         tiers = {f"{side} {tier}": units for side, each in sides for tier, units in _tiers(each)}
         write_atomically(path, textgrid_text(tiers, recording.samples / RATE).encode())

@@ -27,7 +27,8 @@ def export_inputs(request: Request, target: Path) -> int:
     inputs: list[tuple[Key | None, str]] = [(key, key.recording) for key in run.keys("condition")]
     for key, name in inputs or [(None, name) for name in run.recordings]:
         path = Path(key.condition if key else "", f"{name}.wav")
-        recording, sound = run.recordings[name], run.sound(key) if key else run.original(name)
+        recording = run.recordings[name]
+        sound = run.sound(key) if key else run.original(name)
         if not (target / path).resolve().is_relative_to(target.resolve()):
             raise InputError(f"{path} would lie outside {target}")
         (target / path).parent.mkdir(parents=True, exist_ok=True)

@@ -91,7 +91,8 @@ def _is_path_like(text: str) -> bool:
 def _folders_named(texts: list[str], source: Path) -> list[str]:
     """Every folder that this file could put on `sys.path`. One too many only costs a needless rerun."""
     bases = [Path.cwd(), *list(source.resolve().parents)[:LEVELS_UP]]
-    found, pieces = list(bases), [re.sub("^~", str(Path.home()), text) for text in texts]
+    found = list(bases)
+    pieces = [re.sub("^~", str(Path.home()), text) for text in texts]
     for base in bases:
         for start, first in enumerate(pieces):
             for folder in (base / first, base / first.lstrip("/")):

@@ -60,7 +60,8 @@ class PackedConv1d(nn.Module):
             conv.groups,
             device="meta",
         )
-        flat.weight, flat.bias = nn.Parameter(conv.weight.detach()[:, :, None]), conv.bias
+        flat.weight = nn.Parameter(conv.weight.detach()[:, :, None])
+        flat.bias = conv.bias
         self.conv = PackedConv(flat)
 
     def forward(self, signals: torch.Tensor) -> torch.Tensor:
@@ -70,7 +71,8 @@ class PackedConv1d(nn.Module):
 class PackedLinear(nn.Module):
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        self.weights, self.biases = ONEDNN._reorder_linear_weight(linear.weight.detach(), 128), linear.bias
+        self.weights = ONEDNN._reorder_linear_weight(linear.weight.detach(), 128)
+        self.biases = linear.bias
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         return ONEDNN._linear_pointwise(rows.contiguous(), self.weights, self.biases, "none", [], "")

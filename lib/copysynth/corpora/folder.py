@@ -52,7 +52,8 @@ class CsvCorpus(Corpus):
         require_one_spelling(self.root, list(filter(None, speakers)))
         grouping = _grouping_columns(rows)
         files = [self._located(row) for row in rows]
-        names, guesses = recording_ids(files, self.root.parent), describe(files, transcripts=False)
+        names = recording_ids(files, self.root.parent)
+        guesses = describe(files, transcripts=False)
         return [
             Entry(
                 unicodedata.normalize("NFC", row.get("id") or name),

@@ -17,7 +17,8 @@ def kaldi_entries(folder: Path) -> list[Entry]:
     texts, speakers = _table(folder / "text"), _table(folder / "utt2spk")
 
     def entry(name: str, source: Path, cut: tuple[float, float] | None = None) -> Entry:
-        speaker, rule = speakers.get(name) or UNKNOWN_SPEAKER, "Kaldi's utt2spk" if speakers.get(name) else ""
+        speaker = speakers.get(name) or UNKNOWN_SPEAKER
+        rule = "Kaldi's utt2spk" if speakers.get(name) else ""
         return Entry(name, speaker, source, texts.get(name) or None, cut=cut, speaker_rule=rule)
 
     entries = []

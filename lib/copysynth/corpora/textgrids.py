@@ -39,7 +39,9 @@ class TextGrids(GoldCorpus):
 
     def entries(self) -> list[Entry]:
         sounds, files = self.audio_files(), find_files(self.root, [".textgrid"])
-        grids, labels, entries = _paired(sounds, files), read_phone_map(self.phone_map), []
+        grids = _paired(sounds, files)
+        labels = read_phone_map(self.phone_map)
+        entries = []
         problems = [f"{path}: it has no audio" for path in set(files) - set(grids.values())]
         named = zip(
             recording_ids(sounds, self.root), sounds, describe(sounds, transcripts=False), strict=True

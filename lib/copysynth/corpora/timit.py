@@ -48,10 +48,8 @@ class Timit(GoldCorpus):
             sentence, speaker = name.removesuffix(".phn"), folder.name.lower()
             if name.endswith(".phn") and sentence not in ("sa1", "sa2") and self._in_split(folder):
                 sound = files.get((folder, f"{sentence}.wav")) or files.get((folder, f"{sentence}.wav.wav"))
-                words, phones = (
-                    _intervals(files.get((folder, f"{sentence}.wrd"), path.with_suffix(".WRD"))),
-                    _intervals(path),
-                )
+                words = _intervals(files.get((folder, f"{sentence}.wrd"), path.with_suffix(".WRD")))
+                phones = _intervals(path)
                 gold = Transcription(words, join_closures(phones) if self.join_closures else phones, "timit")
                 entries.append(
                     Entry(f"{speaker}_{sentence}", speaker, sound or path.with_suffix(".WAV"), gold=gold)

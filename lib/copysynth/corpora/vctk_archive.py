@@ -75,7 +75,8 @@ class RemoteZip:
     def open(self, names: list[str]) -> dict[str, Callable[[], io.BytesIO]]:
         from tqdm import tqdm
 
-        members, absent = self._members(), [name for name in names if not (self.cache / name).exists()]
+        members = self._members()
+        absent = [name for name in names if not (self.cache / name).exists()]
         for name in tqdm(absent, "Fetching VCTK", unit="file", disable=not absent):
             write_atomically(self.cache / name, self._ask("read", members[name]))
         return {name: _opener((self.cache / name).read_bytes) for name in names}

@@ -110,7 +110,8 @@ class Explorer:
                 "tiers": [units for units in (found.words, found.phones) if units],
             }
 
-        gold, tracks = lane("gold", GREY, self.stored.recording(recording).gold or Transcription()), []
+        gold = lane("gold", GREY, self.stored.recording(recording).gold or Transcription())
+        tracks = []
         for (condition, _), key in self._keys(recording).items():
             if self.has_waveform(recording, condition):
                 found = self.transcriptions(recording, condition).items()
@@ -152,7 +153,8 @@ class Explorer:
         self, recording: str, system: Mapping[str, Any], edit: float = 0, metrics: Sequence[Any] = ("estoi",)
     ) -> "Explorer":
         """A temporary run of one recording and one system, named `trial`. Paths must be absolute."""
-        temporary, original = tempfile.TemporaryDirectory(), self.stored.recording(recording)
+        temporary = tempfile.TemporaryDirectory()
+        original = self.stored.recording(recording)
         folder = Path(temporary.name)
         (folder / "corpus").mkdir()
         write_exact_wav(folder / "corpus" / f"{original.id}.wav", *self.waveform(recording))

@@ -58,10 +58,8 @@ def figure_html(figure: Figure) -> Html:
     figure.set_layout_engine("none")  # it has just been laid out
     pdf = _saved(figure, "pdf")
     figure.set_layout_engine(engine)
-    address, (width, height) = (
-        embedded(svg, "image/svg+xml"),
-        (figure.get_size_inches() * 96).round().astype(int),
-    )
+    address = embedded(svg, "image/svg+xml")
+    width, height = (figure.get_size_inches() * 96).round().astype(int)
     words = [
         title,
         *(text.get_text() for ax in figure.axes for text in [ax.xaxis.label, ax.yaxis.label, *ax.texts]),

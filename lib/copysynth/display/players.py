@@ -50,7 +50,9 @@ def player(run: Run, name: str, tracks: Sequence[Track], caption: str = "", with
         Recipe(t.array, t.rate, 1, name, samples=math.ceil(seconds * t.rate), start=t.start) for t in tracks
     ]
     sounds = [recipe.apply(run.store.get(recipe.array)) for recipe in recipes]
-    gain, clips, origins = shared_gain([float(np.abs(audio).max()) for audio in sounds]), [], {}
+    gain = shared_gain([float(np.abs(audio).max()) for audio in sounds])
+    clips = []
+    origins = {}
     for track, recipe, audio in zip(tracks, recipes, sounds, strict=True):
         data = flac(gain * audio, track.rate)
         origins[hashlib.sha256(data).hexdigest()] = recipe._replace(gain=gain)._asdict()

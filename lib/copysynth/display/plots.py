@@ -37,13 +37,13 @@ def dots(
     labels = [textwrap.fill(str(name), 38) for name in values.columns]
     places = np.cumsum([2 + label.count("\n") + 0.6 for label in labels])
     ax = ax or _axes(1.0 + LINE * places.max(initial=0))
-    edges, digits, are_many = (
-        ax.get_yaxis_transform(),
-        digits_for(means["mean"]),
-        values.size > MOST_VECTOR_DOTS,
-    )
+    edges = ax.get_yaxis_transform()
+    digits = digits_for(means["mean"])
+    are_many = values.size > MOST_VECTOR_DOTS
     for index, (name, column) in enumerate(values.items()):
-        known, place, (mean, low, high) = column.dropna(), places[index], means.iloc[index]
+        known = column.dropna()
+        place = places[index]
+        mean, low, high = means.iloc[index]
         colour = (colours or {}).get(str(name), PALETTE[index % len(PALETTE)])
         jitter = np.random.default_rng(index).uniform(-0.35, 0.35, len(known))
         # Past a point the dots become one picture, so that a figure does not grow with the corpus.

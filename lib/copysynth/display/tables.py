@@ -125,7 +125,8 @@ def table(
 
     numbers = [[value for value in column if _is_number(value)] for _, column in shown.items()]
     places = [digits_for(own) if digits is None else digits for own in numbers]
-    names, arrows = dict({} if labels is None else labels), dict({} if better is None else better)
+    names = dict({} if labels is None else labels)
+    arrows = dict({} if better is None else better)
     headings = pd.Index(
         [str(names.get(name, name)) + ARROWS.get(arrows.get(name, ""), "") for name in shown.columns]
     )

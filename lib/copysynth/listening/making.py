@@ -33,12 +33,14 @@ def make_test(
             "this run is private or its corpus is licensed; if you may share its audio, add --audio"
         )
     require_empty(folder)
-    systems, ordered = _systems(run, kind, named), across_speakers(plan.recordings, plan.options.seed)
+    systems = _systems(run, kind, named)
+    ordered = across_speakers(plan.recordings, plan.options.seed)
     parts = sittings(ordered[:count], systems, kind, plan.options.seed)
     training = Item(ordered[count] if len(ordered) > count else ordered[0], parts[0][0].systems)
     sounds = _sounds(run, list(dict.fromkeys([*ordered[:count], training.recording])), systems, kind)
 
-    key, identities = TestKey(id=secrets.token_hex(6), kind=kind), audio_identities(plan)
+    key = TestKey(id=secrets.token_hex(6), kind=kind)
+    identities = audio_identities(plan)
 
     def hidden(recording: str, system: str) -> str:
         name = secrets.token_hex(8)

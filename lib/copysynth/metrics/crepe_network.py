@@ -26,7 +26,8 @@ class SpectralConv:
         angles = bins * torch.arange(length)
         waves = torch.stack([angles.cos(), -angles.sin()], dim=1)
         shares = torch.tensor([1, *[2] * (size // 2 - 1), 1])[:, None, None] / size
-        self.transform, self.inverse = waves.flatten(0, 1).float(), (waves * shares).flatten(0, 1).T.float()
+        self.transform = waves.flatten(0, 1).float()
+        self.inverse = (waves * shares).flatten(0, 1).T.float()
 
     def __call__(self, signals: torch.Tensor) -> torch.Tensor:
         spectra = (self.transform @ signals.flatten(1)).view(-1, 2, *signals.shape[1:])

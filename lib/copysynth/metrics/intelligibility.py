@@ -19,7 +19,8 @@ class Intelligibility:
     def __init__(self, original: np.ndarray, rate: int) -> None:
         if len(original) * RATE < SEGMENT_FRAMES * HOP * rate:
             raise Unscorable(TOO_LITTLE)
-        self.rate, frames = rate, _frames(resample(original, rate, RATE, octave_filter))
+        self.rate = rate
+        frames = _frames(resample(original, rate, RATE, octave_filter))
         levels = 20 * np.log10(np.linalg.norm(frames, axis=1) + EPS)
         self.is_loud = levels > levels.max() - RANGE_DB
         if self.is_loud.sum() <= SEGMENT_FRAMES:

@@ -30,7 +30,8 @@ class McdDtw(PaperMetric):
 
     def prepare(self, original: np.ndarray, rate: int, text: str | None) -> np.ndarray:
         window = np.blackman(FRAME) * 32768 / np.linalg.norm(np.blackman(FRAME))
-        frames, cepstra = np.lib.stride_tricks.sliding_window_view(original, FRAME)[::HOP], []
+        frames = np.lib.stride_tricks.sliding_window_view(original, FRAME)[::HOP]
+        cepstra = []
         for start in range(0, len(frames), FRAMES_AT_ONCE):
             powers = np.abs(np.fft.rfft(frames[start : start + FRAMES_AT_ONCE] * window)) ** 2
             powers[powers.max(axis=1) < 1e-12] = SILENT_POWER

@@ -26,10 +26,8 @@ class Scorer:
 
     def __init__(self, metric: Metric, original: Sound, source_rate: int, text: str | None = None) -> None:
         self.metric, self.original, self.text = metric, original, text if metric.reads_text else None
-        self.rate, self.cutoff_hz = (
-            metric.rate_in(original.rate),
-            metric.cutoff_hz(source_rate, original.rate),
-        )
+        self.rate = metric.rate_in(original.rate)
+        self.cutoff_hz = metric.cutoff_hz(source_rate, original.rate)
         self.declared = metric.declared()
         self._heard: dict[Edges, np.ndarray] = {}
         self._prepared: dict[tuple[Edges, int], Any] = {}
@@ -66,10 +64,8 @@ class Scorer:
         return self._prepared[lost, samples]
 
     def _checked(self, returned: Any) -> Scores:
-        parts, declared = (
-            dict(returned) if isinstance(returned, Mapping) else {"": returned},
-            self.declared["measures"],
-        )
+        parts = dict(returned) if isinstance(returned, Mapping) else {"": returned}
+        declared = self.declared["measures"]
         if parts.keys() != declared.keys():
             raise Failure(
                 f"the metric returned the components {list(parts)}, not the declared {list(declared)}"

@@ -76,7 +76,8 @@ class UtmosV2(CheckpointMetric):
     def score(self, reference: None, output: np.ndarray, rate: int, edit: float) -> float:
         from copysynth.metrics.utmosv2_inputs import draw_inputs, to_model_rate
 
-        audio, domain = to_model_rate(output, rate), get_args(Domain).index(self.domain)
+        audio = to_model_rate(output, rate)
+        domain = get_args(Domain).index(self.domain)
         random = np.random.RandomState(self.seed)  # the makers' stream, without touching the global one
         draws = (draw_inputs(audio, random) for _ in range(self.draws))
         return float(

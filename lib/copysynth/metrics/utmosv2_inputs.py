@@ -27,7 +27,8 @@ def draw_inputs(audio: np.ndarray, random: np.random.RandomState) -> tuple[torch
     for _ in range(VIEWS):
         first = _crop(audio, IMAGE_CROP, random)
         for window in WINDOWS:
-            second, share = _crop(audio, IMAGE_CROP, random), random.beta(BLEND_BETA, BLEND_BETA)
+            second = _crop(audio, IMAGE_CROP, random)
+            share = random.beta(BLEND_BETA, BLEND_BETA)
             images.append(share * _mel_image(first, window) + (1 - share) * _mel_image(second, window))
     stacked = torch.from_numpy(np.stack(images)).unflatten(0, (VIEWS, len(WINDOWS)))
     resized = torch.nn.functional.interpolate(stacked, (SIZE, SIZE), mode="bilinear", antialias=True)

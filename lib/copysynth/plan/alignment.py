@@ -60,7 +60,9 @@ def alignment_keys(study: AlignmentStudy, inputs: Inputs, saved: Saved) -> Itera
     for name, system in sorted(study.systems.items(), key=lambda item: item[1].words_from is not None):
         tiers = _tiers(study, name, saved)
         for condition, recording in product(_conditions_of(study, name), inputs.recordings):
-            gold, place, words = recording.gold, (recording.id, condition), _words_of(recording)
+            gold = recording.gold
+            place = (recording.id, condition)
+            words = _words_of(recording)
             if system.track == 1 and words is None and recording.master:  # counting keys reads no text
                 lacking = "words tier" if gold else "transcript"
                 raise InputError(f"{name} is given the words (track 1), but {recording.id} has no {lacking}")

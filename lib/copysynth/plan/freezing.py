@@ -44,7 +44,9 @@ def components_of(study: Study) -> dict[Name, Component]:
 
 
 def freeze(order: Order, keep: Keep, renewals: Renewals = lambda name, identity: 0) -> Draft:
-    study, components, rate = order.study, components_of(order.study), order.study.working_rate
+    study = order.study
+    components = components_of(order.study)
+    rate = order.study.working_rate
     require_libraries({name: component for (_, name), component in components.items()})
     study.corpus.leave_out(system.root for system in study.folder_systems().values())
     entries = study.corpus.entries()

@@ -52,10 +52,8 @@ def require_libraries(components: dict[str, Component]) -> None:
 
 
 def freeze_component(component: Component, models: Path | None) -> Frozen:
-    files, unavailable = (
-        {label: FrozenFile(sha256=digest) for label, digest in component.pinned().items()},
-        None,
-    )
+    files = {label: FrozenFile(sha256=digest) for label, digest in component.pinned().items()}
+    unavailable = None
     try:
         paths = component.gather(models)
     except Unavailable as error:
@@ -64,7 +62,8 @@ def freeze_component(component: Component, models: Path | None) -> Frozen:
         # A pinned file was just checked.
         digest = files[label].sha256 if label in files else file_digest(path)
         files[label] = FrozenFile(sha256=digest, bytes=path.stat().st_size)
-    settings, libraries = component.model_dump(mode="json", warnings=False), component.versions()
+    settings = component.model_dump(mode="json", warnings=False)
+    libraries = component.versions()
     digests = {label: file.sha256 for label, file in files.items()}
     identity = identify(component.shaping_settings(), component.revision, libraries, digests)
     part = Part(

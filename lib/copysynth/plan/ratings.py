@@ -73,7 +73,9 @@ def freeze_ratings(path: Path, plan: Plan, run: Path) -> Ratings:
         raise InputError(
             f"ratings: {path} holds {mixed or 'no ratings'}; it should hold those of one kind of test"
         )
-    kind, recordings, rows = next(iter(kinds)), {each.id for each in plan.recordings}, dict[object, Rating]()
+    kind = next(iter(kinds))
+    recordings = {each.id for each in plan.recordings}
+    rows = dict[object, Rating]()
     for place, row in (each for _, located in read for each in located):
         if row.recording not in recordings:
             raise InputError(
@@ -100,7 +102,8 @@ def _returned(file: Path, run: Path) -> tuple[TestKind, Located]:
         raise InputError(f"{file} is damaged, or is not a file that a listening test saved") from None
     if not TestKey.path(run, returned.test).is_file():
         raise InputError(f"{file} is from another test: the run {run} has no key for it")
-    key, rows = TestKey.model_validate_json(read_text(TestKey.path(run, returned.test))), []
+    key = TestKey.model_validate_json(read_text(TestKey.path(run, returned.test)))
+    rows = []
     for name, answer in returned.answers.items():
         try:
             recording, system, _ = key.stimuli[name]

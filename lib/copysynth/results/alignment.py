@@ -80,7 +80,8 @@ class AlignmentTables(Tables):
             for system, cells in systems.items()
             if any(cell.unscored for cell in cells) and not any(cell.blocks_ranks for cell in cells)
         }
-        labels, none = dict(zip(BOARD, (*board, name), strict=True)), np.zeros(totals.shape[:2], bool)
+        labels = dict(zip(BOARD, (*board, name), strict=True))
+        none = np.zeros(totals.shape[:2], bool)
         return Group(labels, measure_of(name), list(systems), totals, weights, speakers, none, excused)
 
     @cached_property

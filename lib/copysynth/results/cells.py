@@ -83,7 +83,8 @@ def score_cells(run: Run) -> dict[Spot, Cell]:
 def _cell(run: Run, spot: Spot, keys: list[Key], sounds: dict[tuple[str, str], State]) -> Cell:
     states, respelt = [run.states[key.identity] for key in keys], run.plan.format > 1
     golds = [run.recordings[key.recording].gold or Transcription() for key in keys]
-    hypotheses, statuses = [*map(transcription, states)], Counter(state.status for state in states)
+    hypotheses = [*map(transcription, states)]
+    statuses = Counter(state.status for state in states)
     unmade = [sound for key in keys if not (sound := sounds[key.recording, key.condition]).record]
     cell = Cell(
         keys,

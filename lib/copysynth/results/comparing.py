@@ -66,7 +66,8 @@ def groups_of(scores: pd.DataFrame, by: Sequence[str], measures: Mapping[str, Me
         recording, recordings = pd.factorize(rows["recording"])
         measure = measures[rows["metric"].iloc[0]]
         totals, weights = np.full((2, len(systems), len(recordings), 1), np.nan)
-        unscorable, speakers = np.zeros(totals.shape[:2], bool), np.zeros(len(recordings), int)
+        unscorable = np.zeros(totals.shape[:2], bool)
+        speakers = np.zeros(len(recordings), int)
         weight = rows["weight"].fillna(1).to_numpy(float)
         value = rows["value"].to_numpy(float) ** (2 if measure.pooling == "squares" else 1)
         totals[system, recording, 0] = np.where(weight == 0, 0, weight * value)
@@ -111,7 +112,8 @@ def summarize(
 
 def ranks(group: Group, means: np.ndarray, needs_all: bool = False) -> list[tuple[int | None, str]]:
     """For each system, its rank or why it has none. Equal means share a rank."""
-    competing, known = [n for n, name in enumerate(group.systems) if name not in group.excused], group.known
+    competing = [n for n, name in enumerate(group.systems) if name not in group.excused]
+    known = group.known
     needed = needs_all | known[competing].any(axis=0) | ~group.unscorable.any(axis=0)
     if group.measure.better == "none":
         withheld = "neither direction is best"
@@ -150,8 +152,11 @@ def pair(
 
 
 def _difference(group: Group, a: int, b: int, seed: int | None) -> dict[str, Any]:
-    both, planned, limits = group.known[[a, b]].all(axis=0), np.bincount(group.speakers), group.measure
-    counts, speakers = np.hstack([group.counts(a, both), group.counts(b, both)]), group.speakers[both]
+    both = group.known[[a, b]].all(axis=0)
+    planned = np.bincount(group.speakers)
+    limits = group.measure
+    counts = np.hstack([group.counts(a, both), group.counts(b, both)])
+    speakers = group.speakers[both]
     found = Interval() if seed is None else interval(counts, speakers, group.difference, seed)
     if limits.lowest is not None and limits.highest is not None:
         found = found.within(limits.lowest - limits.highest, limits.highest - limits.lowest)

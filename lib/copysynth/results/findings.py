@@ -58,10 +58,8 @@ def evidence(pair: Any, digits: int) -> str:
 
 def leader(summary: pd.DataFrame, paired: pd.DataFrame, measure: Measure) -> str:
     """Who leads, from the rows of one group in the two tables."""
-    digits, ranked = (
-        digits_for(summary["mean"]),
-        summary.dropna(subset="rank").sort_values("rank", kind="stable"),
-    )
+    digits = digits_for(summary["mean"])
+    ranked = summary.dropna(subset="rank").sort_values("rank", kind="stable")
 
     def scored(rows: pd.DataFrame) -> str:
         return series((f"{row.system} ({number(row.mean, digits)})" for row in rows.itertuples()), MOST_NAMED)
@@ -79,7 +77,9 @@ def leader(summary: pd.DataFrame, paired: pd.DataFrame, measure: Measure) -> str
         return f"{scored(summary)}, with {'nothing to compare it with' if len(summary) == 1 else 'no ranks'}."
     if ranked["rank"].iloc[1] == 1:
         return f"{scored(ranked[ranked['rank'] == 1])} have the same mean, and none scores {measure.better}."
-    names, first, second = list(ranked["system"][:2]), scored(ranked[:1]), scored(ranked[1:2])
+    names = list(ranked["system"][:2])
+    first = scored(ranked[:1])
+    second = scored(ranked[1:2])
     pair = next(paired[paired["system_a"].isin(names) & paired["system_b"].isin(names)].itertuples())
     if math.isnan(pair.low):
         return f"{first} scores {measure.better} than {scored(ranked[1:])}."

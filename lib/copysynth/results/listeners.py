@@ -48,10 +48,8 @@ def means(
     ratings: pd.DataFrame, measure: Measure, excused: Mapping[str, str], seed: int | None
 ) -> pd.DataFrame:
     """From every rating, with its `status`. A system with none that counts has a row without a mean."""
-    counted, group = (
-        ratings[ratings["status"] == "counted"],
-        _group(ratings, measure)._replace(excused=excused),
-    )
+    counted = ratings[ratings["status"] == "counted"]
+    group = _group(ratings, measure)._replace(excused=excused)
     rows = []
     for row in summarize([group], [], None).itertuples():
         own = counted[counted["system"] == row.system]
@@ -70,7 +68,9 @@ def differences(
     ratings: pd.DataFrame, measure: Measure, systems: list[str], seed: int | None
 ) -> pd.DataFrame:
     """a − b on the recordings that were rated from both, where b is listed first."""
-    counted, figure, rows = ratings[ratings["status"] == "counted"], _group(ratings, measure).difference, []
+    counted = ratings[ratings["status"] == "counted"]
+    figure = _group(ratings, measure).difference
+    rows = []
     wide = counted.pivot(index=["listener", "speaker", "recording"], columns="system", values="rating")
     for b, a in combinations([name for name in systems if name in wide], 2):
         both = wide[[a, b]].dropna(how="all")

@@ -34,10 +34,8 @@ class RatedTables(VocoderTables):
         """Each is `counted`, `screened` out with its listener, or `stale`."""
         table = pd.DataFrame(self.test.rows, columns=Rating._fields)
         dropped = statistics.screened_out(table) if self.test.kind == "mushra" else {}
-        now, arrays = (
-            audio_identities(self.plan),
-            {record.identity: record.array for record in self.run.records},
-        )
+        now = audio_identities(self.plan)
+        arrays = {record.identity: record.array for record in self.run.records}
 
         def state(row: Rating) -> tuple[str, str]:
             present = now.get((row.recording, ORIGINAL if row.system in ANCHORS else row.system), row.heard)
@@ -75,10 +73,8 @@ class RatedTables(VocoderTables):
     def agreement(self) -> pd.DataFrame:
         """Without the reference and the anchors, which any metric tells from the rest."""
         is_compared = self.ratings["system"].isin(self.contenders) & (self.test.kind != "abx")
-        ratings, scores = (
-            self.ratings[is_compared & (self.ratings["status"] == "counted")],
-            self.unedited(self.scores),
-        )
+        ratings = self.ratings[is_compared & (self.ratings["status"] == "counted")]
+        scores = self.unedited(self.scores)
         return agreement(ratings, scores[scores["metric"].map(self.about["better"]) != "none"], self.seed)
 
     @property

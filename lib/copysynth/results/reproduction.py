@@ -18,20 +18,20 @@ from copysynth.runs.reproducing import is_taken_over
 from copysynth.runs.run import Run
 from copysynth.runs.states import SETTLED, in_general
 
-IDENTICAL, CLOSE, DIFFERENT, NOT_REDONE, TAKEN_OVER = (
-    "identical",
-    "within tolerance",
-    "different",
-    "not redone",
-    "taken over",
-)
+IDENTICAL = "identical"
+CLOSE = "within tolerance"
+DIFFERENT = "different"
+NOT_REDONE = "not redone"
+TAKEN_OVER = "taken over"
 MEASURING: list[type[Component]] = [*metrics.BUILT_IN, Bands]
 TOLERANCES = {each.model_fields["kind"].default: each.tolerance for each in MEASURING}
 
 
 def compared(old: Run, new: Run) -> pd.DataFrame:
     """A row for each waveform, score and alignment that the run has of the reproduction's recordings."""
-    redone, parts, rows = {key.place: key for key in new.plan.keys}, old.plan.parts(), []
+    redone = {key.place: key for key in new.plan.keys}
+    parts = old.plan.parts()
+    rows = []
     for key in old.plan.keys:
         if (
             key.recording in new.recordings

@@ -118,10 +118,8 @@ class VocoderTables(Tables):
         rows = []
         for key, _, state, facts in self._found("output", OutputFacts):
             row: dict[str, Any] = key._asdict() | state._asdict() | (facts._asdict() if facts else {})
-            system, audio_seconds = (
-                self.plan.systems[key.system],
-                self.run.recordings[key.recording].samples / self.plan.rate,
-            )
+            system = self.plan.systems[key.system]
+            audio_seconds = self.run.recordings[key.recording].samples / self.plan.rate
             analysis = self.run.states[key.needs].record if key.needs else None
             if analysis:
                 feature_bytes, bits = analysis.read(AnalysisFacts)
@@ -154,10 +152,8 @@ class VocoderTables(Tables):
 
     @cached_property
     def spectra(self) -> pd.DataFrame:
-        windows, names = (
-            self.plan.diagnostics["bands"].settings["windows_ms"],
-            ["log_magnitude_db", "convergence"],
-        )
+        windows = self.plan.diagnostics["bands"].settings["windows_ms"]
+        names = ["log_magnitude_db", "convergence"]
         rows = [
             (
                 key.recording,

@@ -63,7 +63,10 @@ def _found(folder: Path) -> tuple[dict[str, Any], float]:
 
 
 def _run(command: CommandAligner | CommandSystem, folder: Path, members: list[Task]) -> None:
-    inputs, outputs, memory, first = folder / "inputs", folder / "outputs", Memory(), members[0]
+    inputs = folder / "inputs"
+    outputs = folder / "outputs"
+    memory = Memory()
+    first = members[0]
     shutil.rmtree(folder, ignore_errors=True)  # a cluster may try a batch again
     inputs.mkdir(parents=True)
     outputs.mkdir()

@@ -24,19 +24,17 @@ def jobs_of(run: Run, draft: Draft, keys: list[Key], attempt: int, scratch: Path
     folders: dict[Any, Job] = {}
     planned = {key.identity: key for key in run.plan.keys}
     for key in sorted(keys, key=lambda key: key.stage != "analysis"):
-        upstream, sound = run.states[key.needs].record if key.needs else None, sound_of(key, planned)
-        waveform, follows = (
-            run.states[sound.identity].record if sound else None,
-            (key.component, key.needs) in jobs,
-        )
+        upstream = run.states[key.needs].record if key.needs else None
+        sound = sound_of(key, planned)
+        waveform = run.states[sound.identity].record if sound else None
+        follows = (key.component, key.needs) in jobs
         if (key.needs and not upstream and not follows) or (waveform and waveform.array in run.pruned):
             continue
-        frozen, recording, finished = (
-            draft.components[key.component],
-            run.recordings[key.recording],
-            run.states[key.identity].record,
-        )
-        extra, restores = draft.extras.get(key.identity), finished.array if finished else ""
+        frozen = draft.components[key.component]
+        recording = run.recordings[key.recording]
+        finished = run.states[key.identity].record
+        extra = draft.extras.get(key.identity)
+        restores = finished.array if finished else ""
         task = Task(
             attempt, key, recording, run.plan.rate, frozen, upstream, extra, run.store.folder, restores
         )

@@ -63,7 +63,8 @@ def _kept_study(old: Run, mirror: Path) -> Study:
 
 def _draft(old: Run, study: Study, sample: int | None, models: Path | None) -> Draft:
     names = set(seeded_choice(list(old.recordings), sample or len(old.recordings), old.plan.options.seed))
-    recordings, parts = [each for each in old.plan.recordings if each.id in names], old.plan.parts()
+    recordings = [each for each in old.plan.recordings if each.id in names]
+    parts = old.plan.parts()
     for name in {name for _, name in components_of(study).keys() ^ parts.keys()}:
         raise InputError(f"{old.folder}/study is not this run's study: only one of them has '{name}'")
     frozen = {

@@ -34,7 +34,8 @@ class AttemptSummary(NamedTuple):
 class Run:
     def __init__(self, folder: Path) -> None:
         self.folder, self.marker = folder, Marker.read(folder)
-        self.store, self.ledger = Store(folder / "arrays"), Ledger(folder / "ledger.sqlite")
+        self.store = Store(folder / "arrays")
+        self.ledger = Ledger(folder / "ledger.sqlite")
 
     @cached_property
     def plan_digest(self) -> str | None:
@@ -83,7 +84,8 @@ class Run:
 
     def unnoticed_faults(self) -> dict[tuple[int, str], str]:
         """What is wrong with records that no attempt has yet set aside, by attempt and identity."""
-        present, finished = {record.slot for record in self.records}, set(self.ledger.rows("finished"))
+        present = {record.slot for record in self.records}
+        finished = set(self.ledger.rows("finished"))
         faults = dict.fromkeys(finished - present, "it finished, but its record is gone") | faulty_records(
             self.records
         )

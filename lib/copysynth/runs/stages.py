@@ -87,7 +87,9 @@ def score(task: Task, metric: Metric, memory: Memory) -> Result:
 
 
 def bands(task: Task, diagnostics: Bands, memory: Memory) -> Result:
-    (sound, lost), rate, source_rate = _scored_sound(task, memory), task.rate, task.recording.source_rate
+    sound, lost = _scored_sound(task, memory)
+    rate = task.rate
+    source_rate = task.recording.source_rate
     original = lost.kept(memory.original(task)).audio
     audio = project(sound.audio, sound.rate, rate)[: len(original)]
     stretch = (lost, len(audio), source_rate)

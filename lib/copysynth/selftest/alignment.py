@@ -70,10 +70,8 @@ def gates(tables: AlignmentTables, again: AlignmentTables) -> list[Gate]:
     def figure(system: str, measure: str) -> float:
         return values.get((system, measure), np.nan)
 
-    run, keys = (
-        tables.run,
-        [key for key in tables.run.keys("condition") if tables.run.states[key.identity].record],
-    )
+    run = tables.run
+    keys = [key for key in tables.run.keys("condition") if tables.run.states[key.identity].record]
     changes = [len(run.sound(key).audio) - run.recordings[key.recording].samples for key in keys]
     arrays = [
         [state.record and state.record.array for state in each.run.states.values()]
@@ -115,7 +113,8 @@ def gates(tables: AlignmentTables, again: AlignmentTables) -> list[Gate]:
 def _snr_error(tables: AlignmentTables, key: Key) -> float:
     """The music is what the best-fitting copy of the speech leaves. SNR counts the padding too."""
     recording = tables.run.recordings[key.recording]
-    speech, mixed = tables.run.original(key.recording).audio, tables.run.sound(key).audio
+    speech = tables.run.original(key.recording).audio
+    mixed = tables.run.sound(key).audio
     kept = speech * (mixed @ speech) / (speech @ speech)
     (source,) = Degradation(kind="music", seed=tables.plan.options.seed).choose(
         recording.master, recording.samples

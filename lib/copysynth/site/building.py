@@ -113,7 +113,8 @@ def _build(scratch: Path, sources: dict[str, Path], launcher: Launcher) -> None:
     }
     listed = (name for name in [*KINDS[run.plan.kind].menu, *notebooks] if name in notebooks)
     menu = {name: _title(name, notebooks[name]) for name in listed}
-    outlines, outputs = {name: outline(notebook) for name, notebook in notebooks.items()}, {}
+    outlines = {name: outline(notebook) for name, notebook in notebooks.items()}
+    outputs = {}
     with (
         closing(Renderer(run.plan, menu, outlines, site)) as renderer,
         closing(run_notebooks(notebooks, scratch, launcher)) as executed,

@@ -136,7 +136,8 @@ def _kept_render(project: Path) -> Path | None:
 
     A shortcode can read a file or a variable, so pages that have one are always rendered.
     """
-    sources, program = [read_text(path) for path in sorted(project.iterdir())], Path(quarto_command()[-1])
+    sources = [read_text(path) for path in sorted(project.iterdir())]
+    program = Path(quarto_command()[-1])
     if any("{{<" in source for source in sources):
         return None
     return cache_folder() / "pages" / identify(sources, str(program), program.stat().st_ctime_ns)

@@ -29,7 +29,8 @@ def folders_order(
     folders = list(dict.fromkeys([*map(absolute, outputs), *([baseline] if baseline else [])]))
     for path in (path for path in (reference, *folders) if not path.exists()):
         raise InputError(f"{path} is absent")
-    names, is_file = _names(folders), reference.suffix.lower() in AUDIO_SUFFIXES and reference.is_file()
+    names = _names(folders)
+    is_file = reference.suffix.lower() in AUDIO_SUFFIXES and reference.is_file()
     corpus = {"kind": "folder", "path": str(reference)} if is_file else detect_speech(reference)
     given: dict[str, Any] = {
         "title": f"Outputs against {reference.name}",

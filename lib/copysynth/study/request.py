@@ -56,7 +56,8 @@ class Request(Settings):
 
     def load(self) -> Order:
         file, name, other = YamlFile(self.file), self.file.stem, None
-        kind, own = KINDS.get(str(file.data.get("kind")), KINDS["vocoder"]), file.data.get("corpus")
+        kind = KINDS.get(str(file.data.get("kind")), KINDS["vocoder"])
+        own = file.data.get("corpus")
         if self.corpus and not _is_published(own):
             other = absolute(self.corpus)
             if not (detected := kind.detect_corpus(other)):

@@ -26,7 +26,8 @@ def analyze(options: Any, audio: np.ndarray, rate: int, f0: np.ndarray, fft: int
 
 
 def synthesize(options: Any, features: Features, rate: int, ratio: float) -> np.ndarray:
-    chunk, synthesis = _restore(options, features, rate), lib.llsm_create_soptions(rate)
+    chunk = _restore(options, features, rate)
+    synthesis = lib.llsm_create_soptions(rate)
     synthesis.use_l1 = 1
     try:
         if ratio != 1:

@@ -48,10 +48,8 @@ class NeuralCodec(HubModel, System):
             coded = self.network.encode(
                 torch.tensor(audio[None, None], device=self.device).float(), **options
             )
-        codes, scale = (
-            coded.audio_codes.flatten(0, -2).cpu().numpy(),
-            getattr(coded, "audio_scales", [None])[0],
-        )
+        codes = coded.audio_codes.flatten(0, -2).cpu().numpy()
+        scale = getattr(coded, "audio_scales", [None])[0]
         if (self.codebooks or 0) > len(codes):
             raise Failure(f"the model has {len(codes)} codebooks, not {self.codebooks}")
         # Each codebook codes what those before it left, so the first few are the lower bit rate's codes.

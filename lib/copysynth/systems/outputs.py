@@ -107,7 +107,9 @@ def lined_up(sound: Sound, original: Sound, delay_ms: float | None, leaves_out_e
 
 
 def describe_output(original: Sound, output: Output) -> OutputFacts:
-    sound, kept, magnitudes = output.sound, output.lost.kept(original), np.abs(output.sound.audio)
+    sound = output.sound
+    kept = output.lost.kept(original)
+    magnitudes = np.abs(output.sound.audio)
     return OutputFacts(
         rate=sound.rate,
         samples=len(sound.audio),
