@@ -136,6 +136,8 @@ def serving(folder, ranges=True, refuses=lambda number: False):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             path = folder / self.path.partition("?")[0].lstrip("/")
+            if self.headers["User-Agent"].startswith("python-requests"):  # as Zenodo does
+                return self.send_error(403)
             if refuses(len(sent)) or not path.is_file():
                 sent.append(0)
                 return self.send_error(503 if path.is_file() else 404)

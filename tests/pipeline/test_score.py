@@ -125,3 +125,27 @@ def test_the_values_of_the_papers_script(tmp_path, cli):
     allowed = both["metric"].map({"pesq": 0.005, "mcd_dtw": 0.005, "crepe.vuv_f1": 0.01}).fillna(0.0005)
     assert (status, len(both) >= 70) == (0, True)
     assert ((both["value_x"] - both["value_y"]).abs() <= allowed).all()
+
+
+def test_a_delay_that_was_left_in_is_charged_to_its_system(folders, cli):
+    printed = cli("score", "original", "mine", "baseline", "--metrics", "stoi", "--delay-ms", 0)[1]
+    assert re.findall(r"^(\w+) has a lag .* of (.*) ms", printed, re.MULTILINE) == [("mine", "+10")]
+
+
+def test_a_kept_run_leads_to_a_listening_test_and_takes_its_ratings(folders, cli):
+    command = ["score", "original", "mine", "baseline", "--metrics", "stoi", "--out", "run"]
+    cli(*command)
+    assert "again with --ratings FOLDER" in cli("listening-test", "run", "test")[1]
+    means = {"original": 95, "mine": 70, "baseline": 40}
+    made_up = [
+        f"L{who},r{n},{name},{mean + who - n}"
+        for name, mean in means.items()
+        for who in range(6)
+        for n in range(6)
+    ]
+    (folders / "made-up.csv").write_text("\n".join(["listener,recording,system,rating", *made_up]))
+    status, printed = cli(*command, "--ratings", "made-up.csv")
+    assert (status, bool(re.search(r"^mine .* 70\.0+ \(.*\) #1 ", printed, re.MULTILINE))) == (0, True), (
+        printed
+    )
+    assert pd.read_csv("run/results/listeners.csv").set_index("system")["mean"].to_dict() == means

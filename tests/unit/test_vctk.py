@@ -69,6 +69,13 @@ def test_the_wrong_copy_is_refused_with_its_likely_cause(tmp_path, layout, cause
     ]
 
 
+def test_the_servers_outer_zip_is_told_from_the_corpus(tmp_path):
+    with zipfile.ZipFile(tmp_path / "DS_10283_3443.zip", "w") as outer:
+        outer.writestr("VCTK-Corpus-0.92.zip", b"")
+    with pytest.raises(InputError, match=r"unpack VCTK-Corpus-0\.92\.zip from it"):
+        frozen(tmp_path, path=tmp_path / "DS_10283_3443.zip")
+
+
 def test_a_seeded_selection(tmp_path):
     def chosen(seed):
         corpus = Vctk(path=tmp_path, speakers=2, per_speaker=1, seed=seed)

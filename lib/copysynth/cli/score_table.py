@@ -9,8 +9,9 @@ from copysynth.cli.console import what_is_missing
 from copysynth.core.errors import InputError, counted, some
 from copysynth.corpora.base import LONGEST_SECONDS
 from copysynth.results.export import plain_rows
-from copysynth.results.findings import between, digits_for, evidence, number, verdict
+from copysynth.results.findings import between, digits_for, evidence, leader_by_ear, number, verdict
 from copysynth.results.intervals import FEWEST_UNITS
+from copysynth.results.rated import RatedTables
 from copysynth.results.vocoder import VocoderTables
 from copysynth.runs.states import SETTLED
 
@@ -18,7 +19,8 @@ ARROWS = {"higher": " ↑", "lower": " ↓", "none": ""}
 
 
 def as_json(tables: VocoderTables) -> str:
-    rows = {name: list(plain_rows(getattr(tables, name))) for name in ("summary", "paired")}
+    names = [name for name in ("summary", "paired", "listeners", "agreement") if name in tables.FILES]
+    rows = {name: list(plain_rows(getattr(tables, name))) for name in names}
     return json.dumps(rows | {"missing": what_is_missing(tables.run)}, allow_nan=False)
 
 
@@ -28,6 +30,12 @@ def as_lines(tables: VocoderTables) -> list[str]:
         name + ARROWS[measure.better]: _cells(summary[summary["metric"] == name])
         for name, measure in tables.measures.items()
     }
+    by_ear = []
+    if isinstance(tables, RatedTables):
+        heard = tables.listeners[tables.listeners["system"].isin(tables.plan.systems)]
+        columns |= {"listeners ↑": _cells(heard.assign(measured=0, planned=0))} if len(heard) else {}
+        finding = leader_by_ear(tables.listeners, tables.listener_pairs, tables.scale)
+        by_ear = [f"Listeners ({tables.scale.label}): {finding}", *tables.rating_notices]
     table = pd.DataFrame(columns | {"delay removed": _delays(tables.outputs)}).fillna("")
     cut = [recording.id for recording in tables.plan.recordings if not recording.whole]
     rates = sorted({recording.source_rate for recording in tables.plan.recordings})
@@ -43,6 +51,7 @@ def as_lines(tables: VocoderTables) -> list[str]:
         _aligned(table.rename_axis("system").reset_index()),
         notes,
         compared,
+        by_ear,
         what_is_missing(tables.run),
     ]
     return [line for block in blocks if block for line in ["", *block]][1:]

@@ -36,9 +36,10 @@ def score_folders(
         loading.join()
         from copysynth.cli import score_table
         from copysynth.results.export import csv_text, export_results
+        from copysynth.results.rated import RatedTables
         from copysynth.results.vocoder import VocoderTables
 
-        tables = VocoderTables(Run(attempt.folder))
+        tables = (RatedTables if attempt.draft.plan.ratings else VocoderTables)(Run(attempt.folder))
         if order.out and not is_current(tables.run, "results"):
             export_results(tables, attempt.scratch)
         print(score_table.as_json(tables) if as_json else "\n".join(score_table.as_lines(tables)), flush=True)

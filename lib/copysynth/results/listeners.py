@@ -98,9 +98,8 @@ def abx(ratings: pd.DataFrame) -> pd.DataFrame:
     is_counted = (
         (ratings["status"] == "counted").groupby([ratings["listener"], ratings["recording"]]).transform("all")
     )
-    counted = ratings[is_counted].drop_duplicates(
-        ["listener", "recording"]
-    )  # an answer has a row for each system
+    # An answer has a row for each system.
+    counted = ratings[is_counted].drop_duplicates(["listener", "recording"])
     row = {
         "system": " against ".join(sorted(set(ratings["system"]))),
         "listeners": counted["listener"].nunique(),

@@ -63,36 +63,54 @@ def _found(folder: Path) -> tuple[dict[str, Any], float]:
 
 
 def _run(command: CommandAligner | CommandSystem, folder: Path, members: list[Task]) -> None:
-    inputs = folder / "inputs"
-    outputs = folder / "outputs"
-    memory = Memory()
-    first = members[0]
+    inputs, outputs = folder / "inputs", folder / "outputs"
     shutil.rmtree(folder, ignore_errors=True)  # a cluster may try a batch again
     inputs.mkdir(parents=True)
     outputs.mkdir()
-    paths = {task.recording.id: inputs / f"{task.recording.id}.wav" for task in members}
-    rate = getattr(command, "rate", None) or first.rate
-    for task, path in zip(members, paths.values(), strict=True):
-        if isinstance(command, CommandSystem):
-            soundfile.write(path, project(*memory.original(task)[:2], rate), rate, command.input_format)
-        elif (heard := aligner_input(task))[1] != []:
-            write_input(path, task.store.get(heard[0]), heard[1] or [])
-    began = time.perf_counter()
-    command.execute(
-        {"inputs": inputs, "outputs": outputs, "folder": folder, "edit": f"{first.key.edit:g}", "rate": rate}
+    tasks = {inputs / f"{task.recording.id}.wav": task for task in members}
+    rate = getattr(command, "rate", None) or members[0].rate
+    kind: Any = (
+        (_write_sounds, _read_sounds)
+        if isinstance(command, CommandSystem)
+        else (_write_speech, _read_alignments)
     )
+    write, read = kind
+    write(command, tasks)
+    began = time.perf_counter()
+    edit = f"{members[0].key.edit:g}"
+    command.execute({"inputs": inputs, "outputs": outputs, "folder": folder, "edit": edit, "rate": rate})
     seconds = (time.perf_counter() - began) / len(members)
-    if isinstance(command, CommandSystem):
-        files = pair_files(paths, outputs).files
-        found: dict[str, Any] = {
-            task.recording.id: freeze_output(files[task.recording.id], task.recording.samples / task.rate)
-            for task in members
-        }
-    else:
-        found = {name: NO_OUTPUT if path.exists() else None for name, path in paths.items()}
-        found |= _alignments(command, outputs, set(paths))
+    found = read(command, tasks, outputs)
     shutil.rmtree(inputs)
     write_atomically(folder / "found", pickle.dumps((found, seconds)))
+
+
+def _write_sounds(command: CommandSystem, tasks: dict[Path, Task]) -> None:
+    memory = Memory()
+    for path, task in tasks.items():
+        rate = command.rate or task.rate
+        soundfile.write(path, project(*memory.original(task)[:2], rate), rate, command.input_format)
+
+
+def _read_sounds(command: CommandSystem, tasks: dict[Path, Task], outputs: Path) -> dict[str, Any]:
+    files = pair_files({path.stem: path for path in tasks}, outputs).files
+    return {
+        path.stem: freeze_output(files[path.stem], task.recording.samples / task.rate)
+        for path, task in tasks.items()
+    }
+
+
+def _write_speech(command: CommandAligner, tasks: dict[Path, Task]) -> None:
+    """Not where a recogniser heard nothing, which leaves nothing to align."""
+    for path, task in tasks.items():
+        sound, words = aligner_input(task)
+        if words != []:
+            write_input(path, task.store.get(sound), words or [])
+
+
+def _read_alignments(command: CommandAligner, tasks: dict[Path, Task], outputs: Path) -> dict[str, Any]:
+    absent = {path.stem: NO_OUTPUT if path.exists() else None for path in tasks}
+    return absent | _alignments(command, outputs, set(absent))
 
 
 def _alignments(command: CommandAligner, outputs: Path, names: set[str]) -> dict[str, Any]:

@@ -47,9 +47,8 @@ def keep_sources(order: Order, draft: Draft, run: Path) -> None:
 
 
 def keep_packages(run: Path) -> None:
-    found = (
-        Path(entry).glob("*.dist-info") for entry in sys.path
-    )  # reading each one's metadata takes a second
+    # By their folders' names, since reading each one's metadata takes a second.
+    found = (Path(entry).glob("*.dist-info") for entry in sys.path)
     names = sorted({path.stem.replace("-", "==", 1) for paths in found for path in paths}, key=str.lower)
     write_atomically(run / FOLDER / "packages.txt", "\n".join([*names, ""]).encode())
 

@@ -64,11 +64,10 @@ def output(task: Task, system: System, memory: Memory) -> Result:
         features = task.store.get(task.upstream.array) if task.upstream else None
     made, seconds = synthesize(system, memory.original(task), task.key.edit, features, task.extra)
     stored = narrowest(made.sound.audio, exact=isinstance(system, Copy))
-    is_restored_wide = (
-        task.restores and hashlib.sha256(encoded(stored)).hexdigest() != task.restores
-    )  # format 1
+    # Format 1 stored the samples as they came, and a pruned one must get its hash back.
+    is_wide = task.restores and hashlib.sha256(encoded(stored)).hexdigest() != task.restores
     facts = describe_output(memory.original(task), made)
-    return Result(facts, made.sound.audio if is_restored_wide else stored, seconds)
+    return Result(facts, made.sound.audio if is_wide else stored, seconds)
 
 
 def _scored_sound(task: Task, memory: Memory) -> tuple[Sound, Edges]:

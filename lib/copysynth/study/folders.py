@@ -24,6 +24,7 @@ def folders_order(
     delay_ms: float | None = None,
     baseline: Path | None = None,
     out: Path | None = None,
+    ratings: Path | None = None,
 ) -> Order:
     reference, baseline = absolute(reference), baseline and absolute(baseline)
     folders = list(dict.fromkeys([*map(absolute, outputs), *([baseline] if baseline else [])]))
@@ -42,12 +43,18 @@ def folders_order(
         "metrics": chosen(metrics),
         "baseline": baseline and names[baseline],
         "measure_bands": out is not None,  # only the site shows them
+        "ratings": ratings and str(absolute(ratings)),
     }
     study = validated(VocoderStudy, given)
     if not study.metrics:
         raise InputError("--metrics names no metric")
     study.rate = _own_rate(study)
-    options = {"--metrics": metrics, "--delay-ms": delay_ms, "--baseline": given["baseline"]}
+    options = {
+        "--metrics": metrics,
+        "--delay-ms": delay_ms,
+        "--baseline": given["baseline"],
+        "--ratings": ratings and ratings.name,
+    }
     words = [str(word) for option in options.items() if option[1] is not None for word in option]
     command = ["copysynth", "score", reference.name, *study.systems, *words]
     return Order(

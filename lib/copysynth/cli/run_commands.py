@@ -1,0 +1,137 @@
+"""The commands that take a run folder."""
+
+import sys
+from itertools import count
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Context, Option
+
+from copysynth.cli.options import (
+    FAULT,
+    INCOMPLETE,
+    Audio,
+    Jobs,
+    Models,
+    NewFolder,
+    Notebooks,
+    RunFolder,
+    finish,
+    is_private,
+)
+from copysynth.core.errors import counted, series
+from copysynth.runs.launching import FOR_REPORTS, preloading
+
+app = typer.Typer()
+
+
+@app.command()
+def status(run: RunFolder) -> None:
+    """Show a run's keys by state, its attempts, and what is missing."""
+    from copysynth.cli.console import run_status
+    from copysynth.runs.run import Run
+
+    opened = Run(run)
+    finish(run_status(opened), 0 if opened.is_complete else INCOMPLETE)
+
+
+@app.command()
+def verify(run: RunFolder) -> None:
+    """Check a run's hashes, ledger, tables and site against each other."""
+    from copysynth.site import verifying
+
+    faults = verifying.verify(run)
+    finish(
+        [*faults, f"{counted(len(faults), 'fault')} found." if faults else "No fault found."],
+        FAULT if faults else 0,
+    )
+
+
+@app.command()
+def render(context: Context, run: RunFolder, audio: Audio = None, notebooks: Notebooks = None) -> None:
+    """Write a run's tables and site again, from its records alone."""
+    launcher = context.with_resource(preloading(FOR_REPORTS))
+    from copysynth.cli.console import run_summary
+    from copysynth.site.building import render_run
+
+    rendered = render_run(run, launcher, is_private(audio), notebooks)
+    finish(run_summary(rendered), 0 if rendered.is_complete else INCOMPLETE)
+
+
+@app.command()
+def reproduce(
+    run: RunFolder,
+    out: Annotated[Path | None, Option(help="A new folder.  [default: RUN-reproduced]")] = None,
+    sample: Annotated[
+        int | None, Option(min=1, help="Only this many recordings, chosen by the seed.")
+    ] = None,
+    jobs: Jobs = None,
+    models: Models = None,
+) -> None:
+    """Compute a run afresh from its own inputs, and compare every value. This runs the study's code."""
+    from copysynth.results import reproduction
+    from copysynth.results.export import csv_text
+    from copysynth.runs import reproducing
+    from copysynth.runs.run import Run
+
+    old = Run(run.resolve())
+    names = (old.folder.with_name(f"{old.folder.name}-reproduced{f'-{n}' * (n > 1)}") for n in count(1))
+    if plugins := [name for (_, name), part in old.plan.parts().items() if part.is_plugin]:
+        print(f"This runs the study's own code for {series(plugins)}, from {run / 'study'}.", file=sys.stderr)
+    folder = out.absolute() if out else next(name for name in names if not name.exists())
+    new = reproducing.reproduce(old, folder, sample, jobs, models and models.absolute())
+    table = reproduction.compared(old, new)
+    (folder / "comparison.csv").write_text(csv_text(table), encoding="utf-8")
+    outcomes = set(table["outcome"])
+    is_partial = reproduction.NOT_REDONE in outcomes or not outcomes
+    finish(
+        [*reproduction.as_lines(table, old, new), f"Each result: {folder / 'comparison.csv'}"],
+        FAULT if reproduction.DIFFERENT in outcomes else INCOMPLETE if is_partial else 0,
+    )
+
+
+@app.command()
+def prune(run: RunFolder) -> None:
+    """Remove a run's features, and the waveforms that are neither examples nor on its site."""
+    from copysynth.runs import pruning
+
+    files, size = pruning.prune(run)
+    finish([f"Removed {counted(files, 'array')}, {size / 1e6:,.1f} MB."])
+
+
+@app.command()
+def listening_test(
+    run: RunFolder,
+    folder: NewFolder,
+    kind: Literal["mushra", "mos", "abx"] = "mushra",
+    system: Annotated[
+        list[str] | None, Option(metavar="NAME", help="One to include.  [default: all but the anchors]")
+    ] = None,
+    recordings: Annotated[int, Option(min=1, max=240, help="How many, chosen by the study's seed.")] = 12,
+    audio: Annotated[bool, Option("--audio", help="Share the audio of a private or licensed run.")] = False,
+) -> None:
+    """Write a blind listening test of a run's unedited outputs, as a folder of static files."""
+    from copysynth.listening.making import make_test
+    from copysynth.runs.run import Run
+
+    opened = Run(run)
+    parts = make_test(opened, folder, kind, system or [], recordings, audio)
+    names = {item.recording for part in parts for item in part}
+    sharing = (
+        f"It has {len(parts)} parts, one for each listener. For equal numbers, hand out index.html?part=1 to "
+        f"?part={len(parts)} in turn; otherwise each gets one at random."
+    )
+    next_step = (
+        "run the same `copysynth score` again with --ratings FOLDER"
+        if opened.plan.command[1:2] == ["score"]
+        else "add `ratings: FOLDER` to the study, and run its report again"
+    )
+    finish(
+        [
+            f"Wrote a test of {counted(len(names), 'recording')}: {folder / 'index.html'}",
+            *[sharing] * (len(parts) > 1),
+            f"Its key stays in {run / 'listening'}. Put the files that come back in a folder, "
+            f"then {next_step}.",
+        ]
+    )

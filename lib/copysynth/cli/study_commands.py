@@ -1,0 +1,160 @@
+"""The commands that score outputs, and that write, count and run a study."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Context, Option
+
+from copysynth.cli.options import (
+    FAULT,
+    INCOMPLETE,
+    Audio,
+    Corpus,
+    Jobs,
+    Models,
+    NewFolder,
+    Notebooks,
+    Out,
+    Study,
+    finish,
+    is_private,
+    leave,
+)
+from copysynth.core.errors import InputError, counted
+from copysynth.runs.launching import FOR_REPORTS, FOR_WORKERS, preloading
+
+app = typer.Typer()
+
+
+@app.command()
+def score(
+    context: Context,
+    reference: Annotated[Path, Argument(help="The originals: a folder, a CSV list or one file.")],
+    outputs: Annotated[list[Path], Argument(help="A folder, or one file, for each system.")],
+    metrics: Annotated[
+        str | None, Option(metavar="NAME,...", help="Or `papers`.  [default: pesq,stoi,estoi,mstft]")
+    ] = None,
+    csv: Annotated[Path | None, Option(help="Write every recording's scores to this file.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    out: Annotated[Path | None, Option(help="Keep a run here, to reuse and to render.")] = None,
+    jobs: Jobs = None,
+    delay_ms: Annotated[float | None, Option(help="How late the outputs are.  [default: measured]")] = None,
+    baseline: Annotated[Path | None, Option(help="The outputs that the others are compared with.")] = None,
+    fail_if_worse: Annotated[
+        bool,
+        Option("--fail-if-worse", help="Exit 1 if a system is worse than the baseline, or lacks outputs."),
+    ] = False,
+    ratings: Annotated[
+        Path | None, Option(help="Listeners' ratings of these outputs: a file or a folder.")
+    ] = None,
+) -> None:
+    """Score folders of outputs against their originals, and print the table."""
+    launcher = context.with_resource(preloading(FOR_WORKERS))
+    from copysynth.cli.scoring import score_folders
+    from copysynth.study.folders import folders_order
+
+    order = folders_order(reference, outputs, metrics, delay_ms, baseline, out, ratings)
+    if fail_if_worse and (not baseline or len(order.study.systems) < 2):
+        raise InputError("--fail-if-worse needs a --baseline, and other outputs to compare with it")
+    is_complete, objections = score_folders(order, jobs, launcher, csv, as_json, fail_if_worse)
+    if objections:
+        leave("\n  ".join(["the check failed:", *objections]), FAULT)
+    raise typer.Exit(0 if is_complete else INCOMPLETE)
+
+
+@app.command()
+def report(
+    context: Context,
+    study: Study = "demo",
+    corpus: Corpus = None,
+    out: Out = None,
+    jobs: Jobs = None,
+    only: Annotated[str | None, Option(help="Do only this system's work; the plan stays whole.")] = None,
+    scheduler: Annotated[
+        str | None, Option(help="A Dask scheduler whose workers share the run folder.")
+    ] = None,
+    models: Models = None,
+    redo: Annotated[
+        list[str] | None, Option(metavar="SYSTEM", help="Compute this system's, or metric's, results afresh.")
+    ] = None,
+    audio: Audio = None,
+    notebooks: Notebooks = None,
+) -> None:
+    """Run a study and build its site, doing only what is missing or has changed."""
+    launcher = context.with_resource(preloading(FOR_REPORTS))
+    from copysynth.cli.console import reused_plugins, run_summary
+    from copysynth.runs.run import Run
+    from copysynth.site.building import build_report
+    from copysynth.study.request import Request
+
+    order = Request(study=study, corpus=corpus, out=out, models=models, private=is_private(audio)).load()
+    attempt = build_report(order, launcher, jobs, only, scheduler, redo or (), notebooks)
+    run = Run(attempt.folder)
+    finish([*reused_plugins(run, attempt.number), *run_summary(run)], 0 if run.is_complete else INCOMPLETE)
+
+
+@app.command()
+def init(
+    corpus: Annotated[
+        Path,
+        Argument(help="A folder of audio, a CSV list, VCTK's zip, TIMIT, Buckeye, or audio with TextGrids."),
+    ],
+    out: Annotated[Path, Option(help="The study file to write.")] = Path("study.yml"),
+    musan: Annotated[Path | None, Option(help="MUSAN's folder, for an alignment study.")] = None,
+    rirs: Annotated[Path | None, Option(help="The simulated room responses (OpenSLR 28).")] = None,
+    vocoder: Annotated[
+        bool, Option("--vocoder", help="A vocoder study, even if the corpus has gold times.")
+    ] = False,
+) -> None:
+    """Write a commented study file for a corpus."""
+    from copysynth.study.starter import write_study
+
+    write_study(corpus, out, musan, rirs, vocoder)
+    finish([f"Wrote {out}. Next: copysynth report {out}"])
+
+
+@app.command()
+def plan(study: Study, corpus: Corpus = None) -> None:
+    """Count a study's planned scores (its keys), without downloading or running anything."""
+    from copysynth.plan.freezing import count_keys
+    from copysynth.study.request import Request
+
+    counts = count_keys(Request(study=study, corpus=corpus).load().study)
+    finish([*(f"{count:>8}  {name}" for name, count in counts.items()), f"{counts.total()} keys"])
+
+
+@app.command()
+def export_inputs(
+    study: Annotated[str, Argument(help="A study, or a run folder.")],
+    folder: NewFolder,
+    corpus: Corpus = None,
+    out: Out = None,
+) -> None:
+    """Write the frozen inputs as WAV files that hold exactly their samples."""
+    from copysynth.cli import inputs
+    from copysynth.study.request import Request
+
+    written = inputs.export_inputs(Request(study=study, corpus=corpus, out=out), folder)
+    finish([f"Wrote {counted(written, 'input')} to {folder}."])
+
+
+@app.command("notebooks")
+def copy_notebooks(folder: NewFolder) -> None:
+    """Make your own copy of the report's notebooks, to change and give to `report --notebooks`."""
+    from copysynth.site import building
+
+    written = building.copy_notebooks(folder)
+    finish([f"Wrote {counted(written, 'notebook')}. Next: copysynth report STUDY --notebooks {folder}"])
+
+
+@app.command()
+def selftest() -> None:
+    """Put signals with known answers through the measuring chain."""
+    from copysynth.selftest import run_selftest
+
+    gates = []
+    for gate in run_selftest():
+        print(f"{gate.status.upper()}  {gate.name}: {gate.detail}", flush=True)
+        gates.append(gate.status == "pass")
+    finish([f"{sum(gates)} of {len(gates)} gates pass."], 0 if all(gates) else FAULT)
