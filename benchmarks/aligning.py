@@ -1,16 +1,17 @@
 """`copysynth align` against pocketsphinx in a loop, on many short files and on one long one."""
 
+import subprocess
+import sys
 from collections.abc import Iterator
-from functools import cache
+from functools import partial
 from itertools import cycle, islice
-from multiprocessing import Pool
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import soundfile
 
-from benchmarks.measuring import command, seconds_of
+from benchmarks.measuring import command, side_by_side
 from copysynth.alignment.formats import read_alignments
 from copysynth.alignment.intervals import Transcription
 from copysynth.audio import project, read_sound
@@ -33,39 +34,19 @@ def write(path: Path, audio: np.ndarray, words: Any) -> None:
     path.with_suffix(".txt").write_text(" ".join(word for word, _, _ in words))
 
 
-@cache
-def decoder() -> Any:
-    from pocketsphinx import Decoder
-
-    return Decoder(
-        samprate=RATE, lm=None, bestpath=False, loglevel="FATAL", beam=1e-300, pbeam=1e-300, wbeam=1e-300
-    )
-
-
-def plain(path: Path) -> None:
-    data = soundfile.read(path, dtype="int16")[0].tobytes()
-    for begin in (
-        lambda: decoder().set_align_text(path.with_suffix(".txt").read_text()),
-        decoder().set_alignment,
-    ):
-        begin()
-        decoder().start_utt()
-        decoder().process_raw(data, full_utt=True)
-        decoder().end_utt()
-    path.with_suffix(".out").write_text(
-        str([(p.name, p.start, p.duration) for p in decoder().get_alignment().phones()])
-    )
-
-
 def short_files(folder: Path) -> Iterator[str]:
-    for count in (200, 2000):
+    for count, turns in ((200, 3), (2000, 1)):
+        corpus = folder / f"{count}"
         for number, (audio, gold) in enumerate(islice(sentences(), count)):
-            write(folder / f"{count}/r{number}.wav", audio, gold.words)
-        seconds, peak = command("align", folder / f"{count}", folder / f"out{count}")
-        yield f"{count:,} short files: {seconds:.1f} s, {peak:.2f} GB"
-    with Pool(worker_count(1)) as pool:
-        loop = seconds_of(lambda: pool.map(plain, sorted(folder.glob("200/*.wav")), chunksize=4))
-    yield f"the loop, on the 200: {loop:.1f} s"
+            write(corpus / f"r{number}.wav", audio, gold.words)
+        loop = [sys.executable, "-m", "benchmarks.plain_aligner", corpus, str(worker_count(1))]
+        peaks: list[float] = []
+        ratio = side_by_side(partial(subprocess.run, loop, check=True), partial(_align, corpus, peaks), turns)
+        yield f"{count:,} short files: {ratio}; {max(peaks):.2f} GB"
+
+
+def _align(corpus: Path, peaks: list[float]) -> None:
+    peaks.append(command("align", corpus, corpus.with_name(f"{corpus.name}-{len(peaks)}"))[1])
 
 
 def long_file(folder: Path) -> Iterator[str]:

@@ -35,9 +35,8 @@ class Side(NamedTuple):
 
 def score_files(gold: Side, hypothesis: Side, given_words: bool, phone_map: Path | None) -> dict[str, Any]:
     golds, outputs = mapped_sides([gold.read(), hypothesis.read()], read_phone_map(phone_map))
-    if list(golds) == [gold.path.stem] and list(outputs) == [
-        hypothesis.path.stem
-    ]:  # two files of one utterance
+    are_two_files_of_one = list(golds) == [gold.path.stem] and list(outputs) == [hypothesis.path.stem]
+    if are_two_files_of_one:
         outputs = {gold.path.stem: outputs[hypothesis.path.stem]}
     for name in golds.keys() & outputs.keys() if given_words else ():
         outputs[name] = outputs[name]._replace(given_words=[word for word, _, _ in golds[name].words or ()])

@@ -21,7 +21,7 @@ from copysynth.cli.options import (
     is_private,
 )
 from copysynth.core.errors import counted, series
-from copysynth.runs.launching import FOR_REPORTS, preloading
+from copysynth.runs.launching import FOR_REPORTS, FOR_WORKERS, preloading
 
 app = typer.Typer()
 
@@ -61,6 +61,7 @@ def render(context: Context, run: RunFolder, audio: Audio = None, notebooks: Not
 
 @app.command()
 def reproduce(
+    context: Context,
     run: RunFolder,
     out: Annotated[Path | None, Option(help="A new folder.  [default: RUN-reproduced]")] = None,
     sample: Annotated[
@@ -70,6 +71,7 @@ def reproduce(
     models: Models = None,
 ) -> None:
     """Compute a run afresh from its own inputs, and compare every value. This runs the study's code."""
+    launcher = context.with_resource(preloading(FOR_WORKERS))
     from copysynth.results import reproduction
     from copysynth.results.export import csv_text
     from copysynth.runs import reproducing
@@ -80,7 +82,7 @@ def reproduce(
     if plugins := [name for (_, name), part in old.plan.parts().items() if part.is_plugin]:
         print(f"This runs the study's own code for {series(plugins)}, from {run / 'study'}.", file=sys.stderr)
     folder = out.absolute() if out else next(name for name in names if not name.exists())
-    new = reproducing.reproduce(old, folder, sample, jobs, models and models.absolute())
+    new = reproducing.reproduce(old, folder, sample, jobs, models and models.absolute(), launcher)
     table = reproduction.compared(old, new)
     (folder / "comparison.csv").write_text(csv_text(table), encoding="utf-8")
     outcomes = set(table["outcome"])

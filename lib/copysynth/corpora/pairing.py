@@ -73,9 +73,7 @@ def _owners(originals: Mapping[str, Path | None]) -> dict[str, list[str]]:
     owners: dict[str, list[str]] = {}
     for name, path in originals.items():
         names = {name, stems.get(name, name), *([f"{path.parent.name}_{stems[name]}"] if path else [])}
-        if (
-            path and len(stems) in marks.values()
-        ):  # every original has the mark, as in a_gt.wav beside a_gen.wav
+        if path and len(stems) in marks.values():  # all have the mark, as in a_gt.wav beside a_gen.wav
             names.add(ORIGINALS_MARK.sub("", stems[name]))
         for each in names:
             owners.setdefault(each, []).append(name)

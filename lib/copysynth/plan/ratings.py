@@ -85,9 +85,8 @@ def freeze_ratings(path: Path, plan: Plan, run: Path) -> Ratings:
             raise InputError(
                 "{}: the rating {:g} is outside {} to {}".format(place, row.rating, *SCALES[kind])
             )
-        if (
-            first := rows.setdefault(row[:3], row)
-        ).rating != row.rating:  # the same again is a file sent twice
+        first = rows.setdefault(row[:3], row)  # the same again is a file sent twice
+        if first.rating != row.rating:
             raise InputError(
                 f"{place}: {row.listener} rated {row.recording} from {row.system} twice, "
                 f"as {first.rating:g} and {row.rating:g}"
@@ -145,14 +144,8 @@ def _list_rows(file: Path, columns: tuple[str, ...], plan: Plan) -> Iterator[tup
             rating = math.nan
         if not math.isfinite(rating):
             raise InputError(f"{place}: the rating '{text[:40]}' is not a number")
-        if system not in plan.systems:
-            system = (
-                ORIGINAL
-                if system.lower() in REFERENCES
-                else system.lower()
-                if system.lower() in ANCHORS
-                else system
-            )
+        if system not in plan.systems and system.lower() in (*REFERENCES, *ANCHORS):
+            system = system.lower() if system.lower() in ANCHORS else ORIGINAL
         yield place, Rating(listener, recording, system, rating)
 
 

@@ -27,9 +27,8 @@ def agreement(ratings: pd.DataFrame, scores: pd.DataFrame, seed: int | None) -> 
     )
     clip, size = recording * len(systems) + system, len(recordings) * len(systems)
     rows, values = [], ratings["rating"].to_numpy()
-    with warnings.catch_warnings(
-        action="ignore", category=RuntimeWarning
-    ):  # an empty mean is NaN, as it should be
+    # An empty mean is NaN, as it should be.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         rated = np.array(
             [
                 np.bincount(clip, own[listener] * values, size) / np.bincount(clip, own[listener], size)

@@ -16,6 +16,7 @@ from copysynth.plan.keys import Inputs
 from copysynth.plan.model import FORMAT, STAGES, Key, Name, Part, Place
 from copysynth.plan.parts import Frozen, freeze_component, require_libraries
 from copysynth.runs.attempt import Attempt
+from copysynth.runs.launching import Launcher
 from copysynth.runs.locking import locked
 from copysynth.runs.marker import Marker
 from copysynth.runs.run import Run
@@ -25,7 +26,9 @@ from copysynth.study.kinds import KINDS
 from copysynth.study.model import Study
 
 
-def reproduce(old: Run, out: Path, sample: int | None, jobs: int | None, models: Path | None) -> Run:
+def reproduce(
+    old: Run, out: Path, sample: int | None, jobs: int | None, models: Path | None, launcher: Launcher
+) -> Run:
     """Outputs that were made elsewhere and read from a folder are inputs here, and are taken over."""
     require_empty(out)
     with tempfile.TemporaryDirectory(prefix="copysynth-") as mirror:
@@ -36,9 +39,8 @@ def reproduce(old: Run, out: Path, sample: int | None, jobs: int | None, models:
             store = Run(out).store
             for master in {recording.master for recording in draft.plan.recordings}:
                 store.put_bytes(old.store.get_bytes(master))
-            attempt = Attempt(
-                out, scratch, draft, store.put_bytes(draft.plan.model_dump_json().encode()), jobs
-            )
+            digest = store.put_bytes(draft.plan.model_dump_json().encode())
+            attempt = Attempt(out, scratch, draft, digest, jobs, launcher=launcher)
             attempt.live_progress = sys.stderr.isatty()
             attempt.open_if_needed()
             attempt.freeze()

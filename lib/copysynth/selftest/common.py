@@ -11,6 +11,7 @@ import pandas as pd
 from copysynth.plan.model import STAGES
 from copysynth.results.gates import Gate, judge
 from copysynth.runs.attempt import attempting
+from copysynth.runs.launching import FOR_WORKERS, preloading
 from copysynth.runs.run import Run
 from copysynth.study.request import Request
 
@@ -19,13 +20,13 @@ def run_twice(folder: Path, study: dict[str, Any]) -> list[Run]:
     """In separate run folders, with two workers and with one, so that nothing is reused."""
     (folder / "study.yml").write_text(json.dumps(study))
     runs = []
-    for jobs in (2, 1):
-        with attempting(
-            Request(study=str(folder / "study.yml"), out=folder / f"run{jobs}").load(), jobs
-        ) as attempt:
-            attempt.live_progress = None
-            attempt.work(*STAGES)
-        runs.append(Run(attempt.folder))
+    with preloading(FOR_WORKERS) as launcher:
+        for jobs in (2, 1):
+            order = Request(study=str(folder / "study.yml"), out=folder / f"run{jobs}").load()
+            with attempting(order, jobs, launcher=launcher) as attempt:
+                attempt.live_progress = None
+                attempt.work(*STAGES)
+            runs.append(Run(attempt.folder))
     return runs
 
 
