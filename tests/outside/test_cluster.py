@@ -86,6 +86,9 @@ def test_losing_the_scheduler_stops_the_run_and_keeps_what_had_finished(desk):
         stack.callback(report.kill)
         wait_for(lambda: any((desk.folder / "held").iterdir()))
         busy = psutil.Process(int(next((desk.folder / "held").iterdir()).name))
+        wait_for(
+            lambda: Run(desk.out).coverage("output").get("measured") == 2
+        )  # they have reached the ledger
         scheduler.kill()
         printed = report.communicate(timeout=100)[1]
         assert (report.returncode, "scheduler was lost" in printed, "Traceback" in printed) == (

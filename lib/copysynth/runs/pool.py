@@ -24,7 +24,7 @@ from copysynth.runs.processes import WORKER_ENVIRONMENT, Tethered
 from copysynth.runs.tasks import Task
 
 STARTUP_SECONDS = 600
-GATHER_SECONDS = 0.1
+GATHER_SECONDS = 0.025
 
 #: Tasks that share work on one recording, and so go to one worker.
 Job = list[Task]
@@ -137,7 +137,8 @@ class LocalPool:
             threading.Thread(target=serve, args=[worker], daemon=True).start()
         left = sum(map(len, jobs))
         while left:
-            batch, deadline = [answers.get()], time.monotonic() + GATHER_SECONDS
+            deadline = time.monotonic() + GATHER_SECONDS
+            batch = [answers.get()]
             with suppress(queue.Empty):
                 while len(batch) < left:
                     batch.append(answers.get(timeout=max(0, deadline - time.monotonic())))
