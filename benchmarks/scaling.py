@@ -69,7 +69,7 @@ def _made_run(folder: Path, count: int) -> None:
         )
     )
     study = request.load().study
-    plan = freeze(request.load(), lambda audio: "").plan
+    plan = freeze(request.load(), lambda audio: "", lambda name, identity: 0, {}).plan
     plan.recordings = [
         plan.recordings[0].model_copy(update={"id": f"r{n}", "speaker": f"s{n % 100}", "master": str(n)})
         for n in range(count)

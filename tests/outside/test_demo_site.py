@@ -60,6 +60,7 @@ def demo(tmp_path_factory):
     command = installed(next(folder.glob("*.whl")), folder / "venv")
     status, printed = finished([command, "report"], cwd=folder)
     assert (status, "225 keys: 225 measured." in printed) == (0, True), printed
+    assert "warning" not in printed.lower(), printed
     assert "Nothing has changed." in finished([command, "report"], cwd=folder)[1]
     return folder / "runs/demo"
 

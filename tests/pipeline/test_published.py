@@ -28,7 +28,7 @@ def shown(desk, monkeypatch, samples=None, **changes):
         study=str(desk.study(**yaml.safe_load((STUDIES / "vctk.yml").read_text()) | changes).file)
     )
     run = Run.__new__(Run)
-    run.plan = freeze(request.load(), None).plan
+    run.plan = freeze(request.load(), None, lambda name, identity: 0, {}).plan
     run.marker = Marker(format=2)
     scored = State("measured", record=Record(1, "", "", "measured", value='{"scores": {"": 0.5}}'))
     run.states = {key.identity: scored if key.stage == "score" else State("not_run") for key in run.plan.keys}

@@ -1,9 +1,11 @@
 """`copysynth score`, and the README's recipes for it."""
 
 import json
+import os
 import re
 import shlex
 import shutil
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ import pytest
 import soundfile
 
 import copysynth
+from copysynth.plan import saved
 from tests.support import ROOT, SHARED, needs_shared, speech, work_of, write_audio
 
 
@@ -149,3 +152,18 @@ def test_a_kept_run_leads_to_a_listening_test_and_takes_its_ratings(folders, cli
         printed
     )
     assert pd.read_csv("run/results/listeners.csv").set_index("system")["mean"].to_dict() == means
+
+
+def test_a_kept_run_decodes_only_files_whose_bytes_are_new(folders, cli, monkeypatch):
+    command = ["score", "original", "baseline", "--metrics", "si_sdr", "--out", "run", "--csv", "s.csv"]
+    cli(*command)
+    before, path = pd.read_csv("s.csv")["value"], folders / "baseline/r3.wav"
+    was = path.stat()
+    os.utime(write_audio(path, noisy(3, 0.002)), ns=(was.st_atime_ns, was.st_mtime_ns))
+    assert path.stat().st_size == was.st_size
+    monkeypatch.setattr(saved, "freeze_output", decoding := Mock(wraps=saved.freeze_output))
+    cli(*command)
+    assert [call.args[0].name for call in decoding.call_args_list] == ["r3.wav"]
+    assert (pd.read_csv("s.csv")["value"] - before).round().tolist() == [0, 0, 0, 20, 0, 0]
+    (folders / "run/arrays/decoded.json").write_text("damaged")
+    assert (cli(*command)[0], decoding.call_count) == (0, 7)

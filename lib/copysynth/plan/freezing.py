@@ -43,7 +43,7 @@ def components_of(study: Study) -> dict[Name, Component]:
     }
 
 
-def freeze(order: Order, keep: Keep, renewals: Renewals = lambda name, identity: 0) -> Draft:
+def freeze(order: Order, keep: Keep, renewals: Renewals, decoded: dict[str, str]) -> Draft:
     study = order.study
     components = components_of(order.study)
     rate = order.study.working_rate
@@ -64,7 +64,7 @@ def freeze(order: Order, keep: Keep, renewals: Renewals = lambda name, identity:
         entry.id: entry.source if isinstance(entry.source, Path) and not entry.cut else None
         for entry in entries
     }
-    saved = freeze_saved(study.folder_systems(), recordings, sources, options.edits, rate)
+    saved = freeze_saved(study.folder_systems(), recordings, sources, options.edits, rate, decoded)
     identities = {place: each.part.identity for place, each in frozen.items()}
     planned, notices = keys_of(study, Inputs(recordings, identities, saved.outputs))
 

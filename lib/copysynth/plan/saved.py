@@ -1,11 +1,14 @@
 """Finding and hashing the files of `folder` systems, so that a changed one is scored again."""
 
+import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
 from copysynth.core.errors import counted, some
+from copysynth.core.hashing import file_digest, identify
 from copysynth.corpora.pairing import pair_files
 from copysynth.plan.model import Recording
 from copysynth.systems.external import FolderSystem, SavedOutput, freeze_output
@@ -23,7 +26,9 @@ def freeze_saved(
     sources: Mapping[str, Path | None],
     edits: Sequence[float],
     rate: int,
+    decoded: dict[str, str],
 ) -> Saved:
+    """`decoded` spares decoding a file whose bytes have been seen, and gains those that have not."""
     files: dict[tuple[str, str, float], Path | str] = {}
     notices, seconds = [], {recording.id: recording.samples / rate for recording in recordings}
     for name, system in systems.items():
@@ -35,6 +40,20 @@ def freeze_saved(
         if pairing.unpaired:
             count = counted(len(pairing.unpaired), "file")
             notices.append(f"{name}: {count} paired with no recording: {some(pairing.unpaired, 10)}")
+    decoder = metadata.version("av")
+
+    def frozen(file: Path | str, input_seconds: float) -> SavedOutput:
+        if isinstance(file, str) or not file.is_file() or not os.access(file, os.R_OK):
+            return freeze_output(file, input_seconds)
+        digest = file_digest(file)
+        mark = identify(digest, file.suffix, input_seconds, decoder)
+        if mark in decoded:
+            return SavedOutput(file, decoded[mark])
+        output = freeze_output(file, input_seconds)
+        if output.path and file_digest(file) == digest:  # or it is still being written
+            decoded[mark] = output.content
+        return output
+
     with ThreadPoolExecutor(4) as threads:
-        frozen = threads.map(freeze_output, files.values(), (seconds[recording] for _, recording, _ in files))
-        return Saved(dict(zip(files, frozen, strict=True)), notices)
+        outputs = threads.map(frozen, files.values(), (seconds[recording] for _, recording, _ in files))
+        return Saved(dict(zip(files, outputs, strict=True)), notices)

@@ -88,28 +88,26 @@ class Attempt:
     def work(self, *stages: str) -> None:
         """Do what is missing in these stages, in order."""
         self.freeze()
-        keys = [key for key in self._outstanding(self._run()) if key.stage in stages] if self.number else []
+        run = self._run()
+        keys = [key for key in self._outstanding(run) if key.stage in stages] if self.number else []
         if not keys:
             return
         with closing(self._pool(keys)) as pool:
-            for stage in stages:
+            for stage in (stage for stage in stages if any(key.stage == stage for key in keys)):
+                together = [stage, "output"] if stage == "analysis" and "output" in stages else [stage]
+                self._perform(pool, run, together)
                 run = self._run()
-                is_chained = stage == "analysis" and "output" in stages
-                jobs = self._jobs(run, [stage, "output"] if is_chained else [stage])
-                spent = SpentFeatures(run, [] if run.plan.options.keep_features else jobs)
-                with closing(
-                    Progress("output" if is_chained else stage, jobs, self.live_progress)
-                ) as progress:
-                    for records in pool.perform(jobs):
-                        # A waveform that was made again, exactly, keeps the record that it had.
-                        new = (
-                            r
-                            for r in records
-                            if r.status != "measured" or not r.identity.startswith(restoration(""))
-                        )
-                        run.ledger.add_records([*map(self._publishable, new)])
-                        spent.note(records)
-                        progress.advance(records)
+
+    def _perform(self, pool: LocalPool | ClusterPool, run: Run, stages: list[str]) -> None:
+        jobs = self._jobs(run, stages)
+        spent = SpentFeatures(run, [] if run.plan.options.keep_features else jobs)
+        with closing(Progress(stages[-1], jobs, self.live_progress)) as progress:
+            for records in pool.perform(jobs):
+                run.ledger.add_records(
+                    [self._publishable(each) for each in records if not _is_restored(each)]
+                )
+                spent.note(records)
+                progress.advance(records)
 
     def close(self) -> None:
         ledger = Run(self.folder).ledger
@@ -195,7 +193,9 @@ def attempting(
 
         store.clean()
         # An alignment study seeds its noise by the hash of the float64 master.
-        draft = freeze(order, store.put_master if order.study.kind == "vocoder" else store.put, renewals)
+        keep = store.put_master if order.study.kind == "vocoder" else store.put
+        with store.decoded() as decoded:
+            draft = freeze(order, keep, renewals, decoded)
         if ratings := getattr(order.study, "ratings", None):
             draft.plan.ratings = freeze_ratings(ratings, draft.plan, folder)
         marker.write(folder)
@@ -208,6 +208,11 @@ def attempting(
         yield attempt
         attempt.close()
         store.mark_sound()
+
+
+def _is_restored(record: Record) -> bool:
+    """A waveform that was made again, exactly, keeps the record that it had."""
+    return record.status == "measured" and record.identity.startswith(restoration(""))
 
 
 def _require_known(option: str, names: Sequence[str], known: list[str]) -> None:

@@ -61,7 +61,9 @@ def preloading(modules: Sequence[str]) -> Iterator[Launcher]:
     with theirs:
         ends = [theirs.fileno(), ours.fileno()]
         command = [*PYTHON, "copysynth.runs.forkserver", *map(str, ends), *modules]
-        server = spawn(command, pass_fds=ends, env=os.environ | WORKER_ENVIRONMENT, stdout=subprocess.DEVNULL)
+        # The kernel's debugger warns of frozen modules as it loads, though nothing here uses it.
+        environment = os.environ | WORKER_ENVIRONMENT | {"PYDEVD_DISABLE_FILE_VALIDATION": "1"}
+        server = spawn(command, pass_fds=ends, env=environment, stdout=subprocess.DEVNULL)
     with ours, closing(server):
         yield Launcher(ours.fileno())
 

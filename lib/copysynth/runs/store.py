@@ -2,10 +2,12 @@
 
 import hashlib
 import io
+import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +71,17 @@ class Store:
                 f"arrays/{digest[:2]}/{digest} is absent or damaged; delete it and run the study again"
             )
         return data
+
+    @contextmanager
+    def decoded(self) -> Iterator[dict[str, str]]:
+        """The hashes of the samples in files that were read before. Losing them costs only time."""
+        path, known = self.folder / "decoded.json", {}
+        with suppress(OSError, TypeError, ValueError):
+            known = dict(json.loads(path.read_bytes()))
+        before = len(known)
+        yield known
+        if len(known) > before:
+            write_atomically(path, json.dumps(known).encode())
 
     def present(self) -> set[str]:
         return {
