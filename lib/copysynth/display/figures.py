@@ -33,6 +33,7 @@ STYLE: Any = {
 SAVING: Any = {"svg.fonttype": "none", "svg.hashsalt": "copysynth", "pdf.fonttype": 42, "savefig.dpi": 150}
 NO_DATES = {"svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]), "pdf": {"CreationDate": None}}
 LETTERS_AN_INCH = 12
+PHONE_PIXELS = 576
 
 
 def use_in_notebook() -> None:
@@ -73,7 +74,7 @@ def figure_html(figure: Figure) -> Html:
     )
     return Html(
         markup.format(
-            " cs-picture" * any(ax.images for ax in figure.axes),
+            " cs-picture" * any(ax.images for ax in figure.axes) + " cs-wide" * int(width > PHONE_PIXELS),
             address,
             ". ".join(filter(None, words))[:1500],
             width,

@@ -39,6 +39,6 @@ def embedded(data: bytes, media_type: str) -> str:
 
 def download(label: str, title: str, suffix: str, address: str) -> Markup:
     name = "-".join("".join(letter if letter.isalnum() else " " for letter in title.lower()).split())[:60]
-    return Markup('<a class="cs-download" href="{}" download="{}.{}">{}</a>').format(
+    return Markup(' <a class="cs-download" href="{}" download="{}.{}">{}</a>').format(
         address, name or "copysynth", suffix, label
     )
