@@ -1,6 +1,7 @@
 """The demo as a user of the wheel gets it, in a browser and in JupyterLab's kernel."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -69,7 +70,11 @@ def demo(tmp_path_factory):
 def test_an_install_from_git_reports_on_a_users_folder_without_audio(desk):
     command = installed(f"git+{ROOT.as_uri()}", desk.folder / "venv")
     assert finished([command, "init", desk.record(1).folder / "speech"], cwd=desk.folder)[0] == 0
-    status, printed = finished([command, "report", "study.yml", "--no-audio"], cwd=desk.folder)
+    status, printed = finished(
+        [command, "report", "study.yml", "--no-audio"],
+        cwd=desk.folder,
+        preexec_fn=lambda: os.close(0),  # as some schedulers do
+    )
     assert (status, "The site contains no audio." in printed) == (0, True), printed
     assert not list(desk.folder.glob("runs/study/site/audio/*"))
 

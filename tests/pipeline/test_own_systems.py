@@ -94,3 +94,15 @@ def test_plan_status_and_verify_run_no_user_code(desk, cli):
         cli(*words)[0] for words in (("plan", desk.file), ("status", desk.out), ("verify", desk.out))
     ] == [0] * 3
     assert not (desk.folder / "ran").exists()
+
+
+def test_a_plugins_own_module_may_have_the_name_of_one_that_workers_preload(desk):
+    (desk.folder / "av.py").write_text("GAIN = 0.5")
+    (desk.folder / "mine.py").write_text(
+        "import av\n"
+        "class Mine:\n"
+        "    def analyze(self, audio, rate): return {'audio': audio}\n"
+        "    def synthesize(self, features, rate, edit): return av.GAIN * features['audio']\n"
+    )
+    tables = desk.record(1).study(systems={"mine": {"kind": "python", "object": "mine.py:Mine"}}).run()
+    assert tables.outputs["level_db"].round().tolist() == [-6]

@@ -57,7 +57,8 @@ def preloading(modules: Sequence[str]) -> Iterator[Launcher]:
     if sys.platform != "linux":
         yield NO_SERVER
         return
-    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with Path(os.devnull).open("rb"):  # if standard input is closed, this keeps the sockets off its number
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with theirs:
         ends = [theirs.fileno(), ours.fileno()]
         command = [*PYTHON, "copysynth.runs.forkserver", *map(str, ends), *modules]

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 from copysynth.components.plugins import how_it_ended
 from copysynth.core.errors import Stopped
 from copysynth.runs.forkserver import Program
-from copysynth.runs.launching import WORKER, Launcher
+from copysynth.runs.launching import NO_SERVER, WORKER, Launcher
 from copysynth.runs.ledger import Record
 from copysynth.runs.processes import WORKER_ENVIRONMENT, Tethered
 from copysynth.runs.tasks import Task
@@ -90,12 +90,14 @@ class Worker:
         self._pipe, theirs = Pipe()
         environment = os.environ | WORKER_ENVIRONMENT | {"TMPDIR": str(self.rules.scratch)}
         program = Program(WORKER, [str(self.rules.memory_gb or 0)], environment)
+        # A plug-in's own modules must not lose their names to those that the fork server has loaded.
+        launcher = NO_SERVER if tenant else self.launcher
         self._tenant = tenant
         try:
             with self._starting, theirs:
                 if self.is_closed:
                     raise Stopped("the run was stopped")
-                self._child = self.launcher.start(program, theirs.fileno())
+                self._child = launcher.start(program, theirs.fileno())
             self._receive(STARTUP_SECONDS)
         except (EOFError, OSError):
             raise Stopped(f"a worker could not start: it {how_it_ended(self._stop())}") from None
