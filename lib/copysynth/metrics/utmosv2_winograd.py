@@ -53,6 +53,9 @@ class WinogradBlock(nn.Module):
 
 
 def use_winograd(backbone: Any) -> None:
+    """With AVX-512 the multiplications are cheap enough that the transforms use up the gain."""
+    if torch.backends.cpu.get_cpu_capability() != "AVX2":
+        return
     for stage in backbone.blocks:
         for index, block in enumerate(stage):
             if hasattr(block, "conv_exp") and block.has_skip:
