@@ -304,6 +304,11 @@ def test_the_notebooks_in_jupyterlab(demo, tmp_path, cli):
         cell = page.locator(".cs-table td.number").first
         assert cell.evaluate("each => getComputedStyle(each).borderBottomWidth") == "1px"
 
+        page.visit("lab/tree/copy/notebooks/listen.ipynb?reset")
+        page.locator(".cs-player").first.scroll_into_view_if_needed()
+        page.wait_for_function("document.querySelector('.cs-clip audio')?.src.includes('/files/copy/site/')")
+        assert page.evaluate("document.querySelector('.cs-clip audio').play().then(() => true)")
+
         page.visit("lab/tree/mine/listen.ipynb?reset")
         run_all(page)
         press(page.locator(".cs-player").first, "Play")

@@ -29,6 +29,7 @@ FILES = {
     "application/x-tex": ("tables", "tex"),
 }
 EMBEDDED = re.compile(r'(?<=\s)(src|href)="data:([\w/+.-]+);base64,([^"]*)"')
+CLIP = re.compile(r'(src)="data:(audio/flac);base64,([^"]*)"')
 ASSET = re.compile(r'<(style|script) data-asset="([\w.]+)">(.*?)</\1>', re.DOTALL)
 IMAGE = re.compile(r'<img src="(figures/\w+\.svg)" alt="([^"]*)" width="(\d+)" height="(\d+)">')
 # What matplotlib's calls return, which Jupyter prints when one ends a cell.
@@ -56,7 +57,7 @@ def _is_shown(cell: Any) -> bool:
 
 
 class Outputs:
-    """Those of one executed notebook, as HTML."""
+    """Those of one executed notebook, as HTML. The notebook's own players are pointed at the site."""
 
     def __init__(self, executed: Any, site: Path, is_private: bool) -> None:
         self.site, self.is_private = site, is_private
@@ -92,6 +93,8 @@ class Outputs:
         if not html:
             return ""
         origins = output.get("metadata", {}).get("clips", {})
+        if origins:  # the run's copy of the notebook plays the site's files, and so stays small
+            shown["text/html"] = CLIP.sub(lambda found: self._file(found, origins, "../site/"), html)
         html = EMBEDDED.sub(lambda found: self._file(found, origins), ASSET.sub(self._asset, str(html)))
         return IMAGE.sub(self._with_links, html)
 
@@ -107,7 +110,7 @@ class Outputs:
             self.assets[name] = link.format(name)
         return ""
 
-    def _file(self, found: re.Match[str], origins: dict[str, Any]) -> str:
+    def _file(self, found: re.Match[str], origins: dict[str, Any], prefix: str = "") -> str:
         attribute, kind, text = found.groups()
         if kind.startswith("audio/") and self.is_private:
             raise InputError(
@@ -130,7 +133,7 @@ class Outputs:
                     f'copysynth.arrived("{Path(address).name}", "{text}");\n'.encode(),
                 )
         self.clips |= {address: origins[digest]} if digest in origins else {}
-        return f'{attribute}="{address}"'
+        return f'{attribute}="{prefix}{address}"'
 
     def _with_links(self, image: re.Match[str]) -> str:
         """A picture's links work only where it is embedded as an object."""

@@ -10,7 +10,9 @@
       Object.assign(this, { section, seconds, highGain, loop: false, high: false, region: null, turn: 0 });
       this.clips = [...section.querySelectorAll(".cs-clip")].map((figure) => {
         const facts = JSON.parse(figure.dataset.facts);
-        return Object.assign(new site.Clip(figure.querySelector("audio").src, facts.rate, facts.offset, seconds), facts);
+        const audio = figure.querySelector("audio");
+        const clip = Object.assign(new site.Clip("", facts.rate, facts.offset, seconds), facts);
+        return Object.defineProperty(clip, "address", { get: () => audio.src }); // JupyterLab resolves it later
       });
       this.systems = [...new Set(this.clips.map((clip) => clip.system))];
       this.edits = [...new Set(this.clips.map((clip) => clip.edit))];
