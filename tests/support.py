@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -22,7 +22,7 @@ from copysynth.plan.recordings import freeze_recordings
 from copysynth.results import tables_of
 from copysynth.results.export import export_results
 from copysynth.runs.attempt import attempting
-from copysynth.runs.launching import FOR_WORKERS, preloading
+from copysynth.runs.launching import FOR_WORKERS, NO_SERVER, preloading
 from copysynth.runs.run import Run
 from copysynth.study.request import Request
 
@@ -76,7 +76,7 @@ class Desk:
         """All that `copysynth report` does but the notebooks and the site."""
         order = Request(study=str(self.file), out=out or self.out, private=private).load()
         with (
-            preloading(FOR_WORKERS) as launcher,
+            preloading(FOR_WORKERS) if jobs > 1 else nullcontext(NO_SERVER) as launcher,
             attempting(order, jobs, only, scheduler, redo, launcher) as attempt,
         ):
             attempt.live_progress = None

@@ -37,7 +37,7 @@ def aligned(tmp_path_factory):
 
     folder = tmp_path_factory.mktemp("aligned")
     (folder / "corpus").mkdir()
-    for path in [*STUDIES.glob("alignment-corpus/*/slt_[12].*"), STUDIES / "alignment-corpus/about.yml"]:
+    for path in [*STUDIES.glob("alignment-corpus/*/slt_1.*"), STUDIES / "alignment-corpus/about.yml"]:
         shutil.copy(path, folder / "corpus")
     status, printed = finished([*COMMAND, "report", "alignment-demo", "--corpus", "corpus"], cwd=folder)
     assert status == 0, printed

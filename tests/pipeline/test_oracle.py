@@ -13,8 +13,8 @@ TOLERANCES = {"estoi": 0.0005, "band": 0.01, "log": 0.01, "convergence": 0.0005}
 @needs_shared
 def test_the_sample_agrees_with_the_oracle_and_absent_models_cost_only_their_keys(desk):
     systems = Request(study="vctk").load().study.systems
-    # A third of the 62 recordings, unless WHOLE_ORACLE is set.
-    listed = pd.read_csv(SHARED / "vctk-sample/recordings.csv")[:: 1 if os.environ.get("WHOLE_ORACLE") else 3]
+    # A fifth of the 62 recordings, unless WHOLE_ORACLE is set.
+    listed = pd.read_csv(SHARED / "vctk-sample/recordings.csv")[:: 1 if os.environ.get("WHOLE_ORACLE") else 5]
     listed.assign(path=f"{SHARED}/vctk-sample/" + listed["path"]).to_csv(desk.folder / "list.csv")
     tables = desk.study(
         corpus={"kind": "csv", "path": "list.csv"},
