@@ -5,6 +5,7 @@ import tempfile
 import threading
 from importlib import import_module
 from pathlib import Path
+from typing import cast
 
 from copysynth.core.errors import InputError
 from copysynth.core.files import write_atomically
@@ -35,11 +36,11 @@ def score_folders(
         attempt.close()
         loading.join()
         from copysynth.cli import score_table
+        from copysynth.results import tables_of
         from copysynth.results.export import csv_text, export_results
-        from copysynth.results.rated import RatedTables
         from copysynth.results.vocoder import VocoderTables
 
-        tables = (RatedTables if attempt.draft.plan.ratings else VocoderTables)(Run(attempt.folder))
+        tables = cast(VocoderTables, tables_of(Run(attempt.folder)))
         if order.out and not is_current(tables.run, "results"):
             export_results(tables, attempt.scratch)
         print(score_table.as_json(tables) if as_json else "\n".join(score_table.as_lines(tables)), flush=True)

@@ -69,30 +69,29 @@ def _run(command: CommandAligner | CommandSystem, folder: Path, members: list[Ta
     outputs.mkdir()
     tasks = {inputs / f"{task.recording.id}.wav": task for task in members}
     rate = getattr(command, "rate", None) or members[0].rate
-    kind: Any = (
-        (_write_sounds, _read_sounds)
-        if isinstance(command, CommandSystem)
-        else (_write_speech, _read_alignments)
-    )
-    write, read = kind
-    write(command, tasks)
+    if isinstance(command, CommandSystem):
+        _write_sounds(command, tasks, rate)
+    else:
+        _write_speech(tasks)
     began = time.perf_counter()
     edit = f"{members[0].key.edit:g}"
     command.execute({"inputs": inputs, "outputs": outputs, "folder": folder, "edit": edit, "rate": rate})
     seconds = (time.perf_counter() - began) / len(members)
-    found = read(command, tasks, outputs)
+    if isinstance(command, CommandSystem):
+        found = _read_sounds(tasks, outputs)
+    else:
+        found = _read_alignments(command, tasks, outputs)
     shutil.rmtree(inputs)
     write_atomically(folder / "found", pickle.dumps((found, seconds)))
 
 
-def _write_sounds(command: CommandSystem, tasks: dict[Path, Task]) -> None:
+def _write_sounds(command: CommandSystem, tasks: dict[Path, Task], rate: int) -> None:
     memory = Memory()
     for path, task in tasks.items():
-        rate = command.rate or task.rate
         soundfile.write(path, project(*memory.original(task)[:2], rate), rate, command.input_format)
 
 
-def _read_sounds(command: CommandSystem, tasks: dict[Path, Task], outputs: Path) -> dict[str, Any]:
+def _read_sounds(tasks: dict[Path, Task], outputs: Path) -> dict[str, Any]:
     files = pair_files({path.stem: path for path in tasks}, outputs).files
     return {
         path.stem: freeze_output(files[path.stem], task.recording.samples / task.rate)
@@ -100,7 +99,7 @@ def _read_sounds(command: CommandSystem, tasks: dict[Path, Task], outputs: Path)
     }
 
 
-def _write_speech(command: CommandAligner, tasks: dict[Path, Task]) -> None:
+def _write_speech(tasks: dict[Path, Task]) -> None:
     """Not where a recogniser heard nothing, which leaves nothing to align."""
     for path, task in tasks.items():
         sound, words = aligner_input(task)

@@ -94,7 +94,8 @@ class Outputs:
             return ""
         origins = output.get("metadata", {}).get("clips", {})
         if origins:  # the run's copy of the notebook plays the site's files, and so stays small
-            shown["text/html"] = CLIP.sub(lambda found: self._file(found, origins, "../site/"), html)
+            html = CLIP.sub(lambda found: self._file(found, origins), html)
+            shown["text/html"] = html.replace('src="audio/', 'src="../site/audio/')
         html = EMBEDDED.sub(lambda found: self._file(found, origins), ASSET.sub(self._asset, str(html)))
         return IMAGE.sub(self._with_links, html)
 
@@ -110,7 +111,7 @@ class Outputs:
             self.assets[name] = link.format(name)
         return ""
 
-    def _file(self, found: re.Match[str], origins: dict[str, Any], prefix: str = "") -> str:
+    def _file(self, found: re.Match[str], origins: dict[str, Any]) -> str:
         attribute, kind, text = found.groups()
         if kind.startswith("audio/") and self.is_private:
             raise InputError(
@@ -133,7 +134,7 @@ class Outputs:
                     f'copysynth.arrived("{Path(address).name}", "{text}");\n'.encode(),
                 )
         self.clips |= {address: origins[digest]} if digest in origins else {}
-        return f'{attribute}="{prefix}{address}"'
+        return f'{attribute}="{address}"'
 
     def _with_links(self, image: re.Match[str]) -> str:
         """A picture's links work only where it is embedded as an object."""
